@@ -1,0 +1,1 @@
+//! Algebraic constructions of covering arrays.
