@@ -1,9 +1,16 @@
 //! A reader for each model format.
 
+mod casa;
+mod detect;
+mod dimacs;
+mod limits;
+mod words;
+
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::error::{Error, Result, Source};
+use crate::error::{Diagnostic, Error, Result, Source};
 use crate::model::Model;
 
 /// A format of model files.
@@ -20,6 +27,18 @@ pub enum ModelFormat {
     FeatureIde,
     /// The Universal Variability Language, at its Boolean level.
     Uvl,
+}
+
+impl fmt::Display for ModelFormat {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Fastca => "FastCA/ACTS",
+            Self::Casa => "CASA",
+            Self::Dimacs => "DIMACS",
+            Self::FeatureIde => "FeatureIDE",
+            Self::Uvl => "UVL",
+        })
+    }
 }
 
 /// Which features of a feature model are covered.
@@ -61,13 +80,46 @@ pub struct ReadOptions {
 /// # Errors
 /// If a file cannot be read or is not a model.
 pub fn read_model(path: &Path, options: &ReadOptions) -> Result<Model> {
-    parse_model(&super::read_source(path)?, options)
+    read(&super::read_source(path)?, Some(path), options)
 }
 
-/// Reads a model from a text.
+/// Reads a model from a text. Nothing lies beside a text, so a CASA model needs
+/// [`ReadOptions::constraints`].
 ///
 /// # Errors
 /// If the text is not a model.
-pub fn parse_model(_source: &Arc<Source>, _options: &ReadOptions) -> Result<Model> {
-    Err(Error::Internal("no reader yet".into()))
+pub fn parse_model(source: &Arc<Source>, options: &ReadOptions) -> Result<Model> {
+    read(source, None, options)
+}
+
+fn read(source: &Arc<Source>, path: Option<&Path>, options: &ReadOptions) -> Result<Model> {
+    if source.text.trim().is_empty() {
+        return Err(Diagnostic::new(format!("{} is empty", source.name)).into());
+    }
+    let format = options.format.map_or_else(|| detect::format(source), Ok)?;
+    check_options(source, format, options)?;
+    match format {
+        ModelFormat::Casa => casa::read(source, path, &options.constraints),
+        ModelFormat::Dimacs => dimacs::read(source, options.cover),
+        _ => Err(Error::Internal("no reader yet".into())),
+    }
+}
+
+/// Refuses options that would have no effect, as whoever gave them expects one.
+fn check_options(source: &Source, format: ModelFormat, options: &ReadOptions) -> Result<()> {
+    use ModelFormat::{Casa, Dimacs, Fastca};
+    let (option, purpose) = match (format, options.cover, &options.constraints) {
+        (Fastca | Casa, Some(Cover::Concrete), _) => {
+            ("--cover concrete", "DIMACS, FeatureIDE and UVL")
+        }
+        (Fastca | Casa | Dimacs, Some(Cover::Leaves), _) => {
+            ("--cover leaves", "FeatureIDE and UVL")
+        }
+        (Casa, ..) | (.., CasaConstraints::Beside) => return Ok(()),
+        (.., CasaConstraints::File(_)) => ("--constraints", "CASA"),
+        (.., CasaConstraints::None) => ("--no-constraints", "CASA"),
+    };
+    let name = &source.name;
+    let message = format!("{option} is for {purpose} models, and {name} is a {format} model");
+    Err(Diagnostic::new(message).into())
 }

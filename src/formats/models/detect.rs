@@ -1,0 +1,70 @@
+//! Tells a model's format from its content, since extensions such as `.txt` serve several.
+
+use std::sync::Arc;
+
+use super::ModelFormat;
+use super::words::Text;
+use crate::error::{Diagnostic, Result, Source};
+
+/// The format of a text that is not blank.
+pub fn format(source: &Arc<Source>) -> Result<ModelFormat> {
+    let text = Text::of(source);
+    if text.trim_start().starts_with('<') {
+        return Ok(ModelFormat::FeatureIde);
+    }
+    let marked = text.filled_lines().find_map(|line| marked_format(&line));
+    marked.or_else(|| numeric_format(text)).ok_or_else(|| {
+        let name = &source.name;
+        let message = match foreign_format(text) {
+            Some(format) => format!("{name} looks like {format}, a format that is not read"),
+            None => format!("{name} is not a model in any format that is read"),
+        };
+        let help = "the formats are FastCA/ACTS text (it has a [Parameter] line), CASA, DIMACS, \
+                    FeatureIDE XML and UVL";
+        Diagnostic::new(message).help(help).into()
+    })
+}
+
+/// The format that alone has such a line.
+fn marked_format(line: &str) -> Option<ModelFormat> {
+    let section = line.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+    if let Some((name, rest)) = section {
+        let name = name.trim().to_ascii_lowercase();
+        let known = matches!(&*name, "system" | "parameter" | "parameters" | "constraint");
+        // A PICT constraint can start with a parameter of such a name.
+        return (known && !rest.contains(['=', '<', '>', ';'])).then_some(ModelFormat::Fastca);
+    }
+    let mut words = line.split_whitespace();
+    match (words.next()?, words.next()) {
+        ("p", Some(kind)) if kind.ends_with("cnf") => Some(ModelFormat::Dimacs),
+        ("features", None) => Some(ModelFormat::Uvl),
+        ("features", Some(next)) if next.starts_with('/') => Some(ModelFormat::Uvl),
+        _ => None,
+    }
+}
+
+/// CASA, or DIMACS without a header: a clause ends with 0, and no parameter has 0 values.
+fn numeric_format(text: Text<'_>) -> Option<ModelFormat> {
+    let lines = text.filled_lines().filter(|line| !line.starts_with('c'));
+    let mut words = lines.flat_map(Text::words).peekable();
+    words.peek()?.parse::<i64>().ok()?;
+    if &*words.last()? == "0" {
+        Some(ModelFormat::Dimacs)
+    } else {
+        Some(ModelFormat::Casa)
+    }
+}
+
+fn foreign_format(text: Text<'_>) -> Option<&'static str> {
+    let has = |start: &str| text.filled_lines().any(|line| line.starts_with(start));
+    let mut lines = text.filled_lines().filter(|line| !line.starts_with('#'));
+    if has("Model ") && has("Parameters") {
+        Some("a CTWedge model")
+    } else if has("(declare-fun") {
+        Some("SMT-LIB")
+    } else if lines.next()?.contains(':') && !text.trim_start().starts_with(['{', '[']) {
+        Some("a PICT model")
+    } else {
+        None
+    }
+}
