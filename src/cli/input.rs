@@ -1,0 +1,102 @@
+//! The flags that say which model to read, and how.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use fastca::formats::decode;
+use fastca::formats::models::{self, CasaConstraints, ModelFormat, ReadOptions};
+use fastca::{Error, Model, Result};
+
+/// What messages call standard input.
+pub const STANDARD_INPUT: &str = "<stdin>";
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading the model")]
+pub struct ModelFlags {
+    /// The model's format [default: told from its content]
+    #[arg(long, value_name = "FORMAT")]
+    input_format: Option<Format>,
+    /// The constraints of a CASA model [default: NAME.constraints beside NAME.model]
+    #[arg(long, value_name = "PATH")]
+    constraints: Option<PathBuf>,
+    /// The CASA model has no constraints file
+    #[arg(long, conflicts_with = "constraints")]
+    no_constraints: bool,
+    /// Which features of a feature model to cover
+    #[arg(long, value_name = "FEATURES")]
+    cover: Option<Cover>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    #[value(alias = "acts")]
+    Fastca,
+    Casa,
+    #[value(alias = "cnf")]
+    Dimacs,
+    Featureide,
+    Uvl,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Cover {
+    All,
+    Concrete,
+    Leaves,
+}
+
+impl ModelFlags {
+    /// Reads the model at `path`, or on standard input.
+    pub fn read(&self, path: &Path) -> Result<Model> {
+        if is_standard_stream(path) {
+            let source = decode(STANDARD_INPUT, &read_standard_input()?)?;
+            models::parse_model(&source, &self.options())
+        } else {
+            models::read_model(path, &self.options())
+        }
+    }
+
+    /// Every file that reading the model at `path` may open.
+    pub fn files(&self, path: &Path) -> [PathBuf; 2] {
+        let beside = || path.with_extension("constraints");
+        let constraints = self.constraints.clone().unwrap_or_else(beside);
+        [path.to_owned(), constraints]
+    }
+
+    fn options(&self) -> ReadOptions {
+        ReadOptions {
+            format: self.input_format.map(|format| match format {
+                Format::Fastca => ModelFormat::Fastca,
+                Format::Casa => ModelFormat::Casa,
+                Format::Dimacs => ModelFormat::Dimacs,
+                Format::Featureide => ModelFormat::FeatureIde,
+                Format::Uvl => ModelFormat::Uvl,
+            }),
+            cover: self.cover.map(|cover| match cover {
+                Cover::All => models::Cover::All,
+                Cover::Concrete => models::Cover::Concrete,
+                Cover::Leaves => models::Cover::Leaves,
+            }),
+            constraints: match &self.constraints {
+                Some(path) => CasaConstraints::File(path.clone()),
+                None if self.no_constraints => CasaConstraints::None,
+                None => CasaConstraints::Beside,
+            },
+        }
+    }
+}
+
+/// Whether the path is `-`.
+pub fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub fn read_standard_input() -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = std::io::stdin().read_to_end(&mut bytes);
+    read.map(|_| bytes).map_err(|cause| Error::File {
+        path: STANDARD_INPUT.into(),
+        cause,
+    })
+}

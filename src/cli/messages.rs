@@ -1,0 +1,87 @@
+//! Errors, warnings and notes, on standard error.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use fastca::{Diagnostic, Error, Model};
+
+/// How many warnings of one kind to spell out.
+const LISTED: usize = 10;
+/// How many characters of the user's text to quote.
+const QUOTED: usize = 200;
+
+/// Prints a line. A closed standard error is no reason to lose a result.
+pub fn note(line: impl Display) {
+    let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+pub fn warning(message: impl Display) {
+    note(format_args!("warning: {message}"));
+}
+
+pub fn error(error: &Error) {
+    match error {
+        Error::Input(diagnostic) => note(format_args!("error: {}", render(diagnostic))),
+        other => note(format_args!("error: {other}")),
+    }
+}
+
+pub fn warnings(diagnostics: &[Diagnostic]) {
+    for diagnostic in diagnostics.iter().take(LISTED) {
+        warning(render(diagnostic));
+    }
+    if diagnostics.len() > LISTED {
+        warning(format_args!("and {} more", diagnostics.len() - LISTED));
+    }
+}
+
+/// Warns of values that no valid row holds.
+pub fn dead_values(model: &Model, dead: &[(usize, u32)]) {
+    if dead.is_empty() {
+        return;
+    }
+    let listed = assignments(model, &dead[..dead.len().min(LISTED)]);
+    let rest = match dead.len().saturating_sub(LISTED) {
+        0 => String::new(),
+        more => format!(" and {more} more"),
+    };
+    warning(format_args!(
+        "the constraints rule out {}: {listed}{rest}",
+        counted(dead.len(), "value")
+    ));
+}
+
+/// `os=linux, db=none`.
+pub fn assignments(model: &Model, cells: &[(usize, u32)]) -> String {
+    let cells = cells.iter().map(|&(parameter, value)| {
+        let parameter = &model.parameters[parameter];
+        format!("{}={}", parameter.name, parameter.values[value as usize])
+    });
+    cells.collect::<Vec<_>>().join(", ")
+}
+
+/// `1 row`, `2 rows`.
+pub fn counted(number: impl Display, noun: &str) -> String {
+    let number = number.to_string();
+    let plural = if number == "1" { "" } else { "s" };
+    format!("{number} {noun}{plural}")
+}
+
+/// A stretch of the user's file as one short line.
+pub fn excerpt(text: &str) -> String {
+    let printable = |letter: char| if letter.is_control() { ' ' } else { letter };
+    let mut letters = text.trim().chars().map(printable);
+    let mut line: String = letters.by_ref().take(QUOTED).collect();
+    line.extend(letters.next().map(|_| '…'));
+    line
+}
+
+fn render(diagnostic: &Diagnostic) -> String {
+    let mut lines = vec![diagnostic.message.clone()];
+    if let Some(place) = &diagnostic.place {
+        let line = format!("  --> {place}: {}", excerpt(place.text()));
+        lines.push(line.trim_end_matches(": ").to_owned());
+    }
+    lines.extend(diagnostic.help.iter().map(|help| format!("  help: {help}")));
+    lines.join("\n")
+}

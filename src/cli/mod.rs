@@ -1,0 +1,87 @@
+//! The command line: a file for each command, and what they share.
+
+mod amounts;
+mod generate;
+mod input;
+mod messages;
+mod output;
+mod progress;
+mod summary;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use fastca::Error;
+
+const ABOUT: &str = "\
+Builds a small test suite that covers every possible combination of T parameter values.
+
+Examples:
+  fastca shop.model                              Every pair, on standard output
+  fastca shop.model -t 3 --time 60 -o suite.csv  Every triple, shrunk for a minute
+  fastca shop.model --unlimited -o suite.csv     Shrink until Ctrl-C
+  fastca shop.model --format github              A job matrix for GitHub Actions
+  fastca check shop.model suite.csv              Is this suite valid and complete?";
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  Done
+  1  `check` found a fault, or what was asked for could not be reached
+  2  Bad usage, a bad file, or input past a limit
+  3  The constraints allow no row";
+
+#[derive(Parser)]
+#[command(
+    name = "fastca",
+    version,
+    about = ABOUT,
+    after_help = EXIT_CODES,
+    override_usage = "fastca [generate] [OPTIONS] <MODEL>\n       fastca <COMMAND> ...",
+    arg_required_else_help = true,
+    args_conflicts_with_subcommands = true,
+    args_override_self = true
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    generate: generate::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Build a covering array and shrink it (the default)
+    Generate(generate::Arguments),
+}
+
+/// How a command ended.
+#[derive(Clone, Copy)]
+pub enum Exit {
+    Done = 0,
+    NotReached = 1,
+    BadInput = 2,
+    Unsatisfiable = 3,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+/// Runs the command that the process's arguments name.
+pub fn run() -> Exit {
+    let arguments = Arguments::parse();
+    let command = arguments.command;
+    let result = match command.unwrap_or(Command::Generate(arguments.generate)) {
+        Command::Generate(arguments) => generate::run(&arguments),
+    };
+    result.unwrap_or_else(|error| {
+        messages::error(&error);
+        match error {
+            Error::Unsatisfiable(_) => Exit::Unsatisfiable,
+            Error::Cancelled | Error::Internal(_) => Exit::NotReached,
+            _ => Exit::BadInput,
+        }
+    })
+}

@@ -1,0 +1,102 @@
+//! What a run reached and what it cost, as JSON and as a sentence.
+
+use std::fmt;
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use cpu_time::ProcessTime;
+use fastca::{GenerateOptions, Outcome, Stop};
+use serde::Serialize;
+
+use super::messages::counted;
+
+#[derive(Serialize)]
+pub struct Summary {
+    rows: usize,
+    lower_bound: usize,
+    optimal: bool,
+    /// How many rows a complete suite could at most save.
+    gap: usize,
+    /// `minimum`, or the gap in words.
+    quality: String,
+    complete: bool,
+    strength: usize,
+    seed: u64,
+    stop: &'static str,
+    steps: u64,
+    cpu_seconds: f64,
+    cpu_seconds_to_best: f64,
+    wall_seconds: f64,
+    peak_memory_bytes: Option<u64>,
+}
+
+impl Summary {
+    pub fn new(
+        outcome: &Outcome,
+        options: &GenerateOptions,
+        started: Instant,
+        cpu_time_to_best: Duration,
+    ) -> Self {
+        let seconds = |time: Duration| time.as_micros() as f64 / 1e6;
+        let rows = outcome.suite.rows.len();
+        let gap = rows.saturating_sub(outcome.lower_bound);
+        Self {
+            rows,
+            lower_bound: outcome.lower_bound,
+            optimal: gap == 0,
+            gap,
+            quality: match gap {
+                0 => "minimum".into(),
+                _ => format!("at most {} more than needed", counted(gap, "row")),
+            },
+            complete: true,
+            strength: outcome.strength,
+            seed: options.seed,
+            stop: match outcome.stop {
+                Stop::Minimum => "lower_bound",
+                Stop::Target => "target",
+                Stop::Budget => "budget",
+                Stop::FirstArrayLate => "first_array_late",
+                Stop::Cancelled => "interrupted",
+            },
+            steps: outcome.steps,
+            cpu_seconds: seconds(cpu_time()),
+            cpu_seconds_to_best: seconds(cpu_time_to_best),
+            wall_seconds: seconds(started.elapsed()),
+            peak_memory_bytes: peak_memory(),
+        }
+    }
+
+    pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut *out, self)?;
+        writeln!(out)
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            out,
+            "{} at strength {}: {} (lower bound {}, {}, {:.2} CPU seconds)",
+            counted(self.rows, "row"),
+            self.strength,
+            self.quality,
+            self.lower_bound,
+            counted(self.steps, "step"),
+            self.cpu_seconds
+        )
+    }
+}
+
+/// What the process has used so far, all threads together.
+pub fn cpu_time() -> Duration {
+    ProcessTime::now().as_duration()
+}
+
+/// The most memory that the process has held, where the system tells (Linux).
+fn peak_memory() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let (_, rest) = status.split_once("VmHWM:")?;
+    let kibibytes: u64 = rest.split_whitespace().next()?.parse().ok()?;
+    Some(kibibytes * 1024)
+}
