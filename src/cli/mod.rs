@@ -1,6 +1,7 @@
 //! The command line: a file for each command, and what they share.
 
 mod amounts;
+mod check;
 mod generate;
 mod input;
 mod messages;
@@ -52,6 +53,8 @@ struct Arguments {
 enum Command {
     /// Build a covering array and shrink it (the default)
     Generate(generate::Arguments),
+    /// Say whether a suite is valid and complete, and what it lacks
+    Check(check::Arguments),
 }
 
 /// How a command ended.
@@ -75,6 +78,7 @@ pub fn run() -> Exit {
     let command = arguments.command;
     let result = match command.unwrap_or(Command::Generate(arguments.generate)) {
         Command::Generate(arguments) => generate::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
     };
     result.unwrap_or_else(|error| {
         messages::error(&error);

@@ -1,13 +1,19 @@
 //! Readers and writers of suites.
+//!
+//! A format's reader only splits a file into records of text; `columns` matches those to a model.
 
+mod columns;
 mod delimited;
 mod json;
 mod markdown;
+mod read;
 mod text;
+mod values;
 
 use std::io::{self, Write};
 use std::path::Path;
 
+pub use read::{SuiteFile, parse_suite, read_suite};
 pub use text::size_line;
 
 use crate::model::{Model, Parameter, Suite};

@@ -1,0 +1,145 @@
+//! Matches a cell to a value of its parameter.
+//!
+//! Values keep their spelling, so only what cannot be meant otherwise is forgiven: blanks around
+//! a cell, the case of `true` and `false`, and 0 and 1 for a Boolean.
+
+use rustc_hash::FxHashMap;
+
+use super::delimited::rearm;
+use crate::error::Diagnostic;
+use crate::model::Parameter;
+
+/// How many names a message lists, and how many letters of each it shows.
+const LISTED: usize = 8;
+const SHOWN: usize = 60;
+
+pub(super) struct Values<'a> {
+    parameter: &'a Parameter,
+    positions: FxHashMap<&'a str, u32>,
+    /// The values that stand for false and for true.
+    truths: [Option<u32>; 2],
+    is_boolean: bool,
+}
+
+impl<'a> Values<'a> {
+    pub fn new(parameter: &'a Parameter) -> Self {
+        let values = || parameter.values.iter().map(String::as_str).zip(0..);
+        let truths = |digits| {
+            [0, 1].map(|wanted| {
+                let mut found = values().filter(|(text, _)| truth(text, digits) == Some(wanted));
+                let (_, position) = found.next()?;
+                found.next().is_none().then_some(position)
+            })
+        };
+        let is_boolean = parameter.values.len() == 2 && !truths(true).contains(&None);
+        Self {
+            parameter,
+            positions: values().collect(),
+            truths: truths(is_boolean),
+            is_boolean,
+        }
+    }
+
+    pub fn name(&self) -> &'a str {
+        &self.parameter.name
+    }
+
+    pub fn find(&self, cell: &str) -> Option<u32> {
+        let exact = |text| self.positions.get(text).copied();
+        exact(cell)
+            .or_else(|| exact(rearm(cell.trim())))
+            .or_else(|| self.truths[truth(cell.trim(), self.is_boolean)?])
+    }
+
+    /// The message for a cell that [`find`](Self::find) refuses.
+    pub fn unknown(&self, cell: &str) -> Diagnostic {
+        let (cell, name, values) = (cell.trim(), shown(self.name()), &self.parameter.values);
+        let message = match cell {
+            "" => format!("this row has no value for {name}"),
+            _ => format!("{} is not a value of {name}", shown(cell)),
+        };
+        let number = |text: &str| text.replace(',', ".").parse::<f64>().ok();
+        let is_same_number =
+            |value: &&String| number(cell).is_some() && number(value) == number(cell);
+        let help = if let Some(value) = values.iter().find(is_same_number) {
+            format!(
+                "the model spells it {}; in a spreadsheet, format the column as text",
+                shown(value)
+            )
+        } else if let Some(value) = nearest(cell, values) {
+            format!("did you mean {}?", shown(value))
+        } else {
+            format!("its values are {}", list(values))
+        };
+        Diagnostic::new(message).help(help)
+    }
+}
+
+/// 0 for false and 1 for true.
+fn truth(text: &str, digits: bool) -> Option<usize> {
+    let mut spellings = [("false", "0"), ("true", "1")].into_iter();
+    spellings.position(|(word, digit)| text.eq_ignore_ascii_case(word) || (digits && text == digit))
+}
+
+/// The candidate that `text` is most likely a slip for.
+pub(super) fn nearest<'a>(
+    text: &str,
+    candidates: impl IntoIterator<Item = &'a String>,
+) -> Option<&'a str> {
+    let start = |text: &str| text.chars().take(SHOWN).collect::<String>().to_lowercase();
+    let text = start(text);
+    let scored = candidates.into_iter().map(|candidate| {
+        let distance = strsim::osa_distance(&text, &start(candidate));
+        (distance, candidate.as_str())
+    });
+    let (distance, candidate) = scored.min_by_key(|(distance, _)| *distance)?;
+    (distance * 3 <= text.chars().count()).then_some(candidate)
+}
+
+/// A user's text for a message: short, on one line, and with invisible letters made visible.
+pub(super) fn shown(text: &str) -> String {
+    let mut letters = text.chars();
+    let mut quoted = String::from("`");
+    for letter in letters.by_ref().take(SHOWN) {
+        match letter {
+            '\'' | '"' | '\\' => quoted.push(letter),
+            _ => quoted.extend(letter.escape_debug()),
+        }
+    }
+    quoted.extend(letters.next().map(|_| '…'));
+    quoted + "`"
+}
+
+pub(super) fn list(texts: &[impl AsRef<str>]) -> String {
+    let listed = texts.iter().take(LISTED).map(|text| shown(text.as_ref()));
+    let listed = listed.collect::<Vec<_>>().join(", ");
+    match texts.len().saturating_sub(LISTED) {
+        0 => listed,
+        more => format!("{listed} and {more} more"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn find(values: &[&str], cell: &str) -> Option<u32> {
+        Values::new(&Parameter::new("p", values.iter().copied())).find(cell)
+    }
+
+    #[test]
+    fn booleans_take_either_spelling() {
+        assert_eq!(find(&["true", "false"], "TRUE"), Some(0));
+        assert_eq!(find(&["true", "false"], "0"), Some(1));
+        assert_eq!(find(&["0", "1"], " True "), Some(1));
+        assert_eq!(find(&["auto", "true", "false"], "FALSE"), Some(2));
+    }
+
+    #[test]
+    fn nothing_doubtful_is_guessed() {
+        assert_eq!(find(&["auto", "true", "false"], "1"), None);
+        assert_eq!(find(&["0", "1", "2"], "true"), None);
+        assert_eq!(find(&["true", "True"], "TRUE"), None);
+        assert_eq!(find(&["5.9", "5.10"], "5.1"), None);
+    }
+}
