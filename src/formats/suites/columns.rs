@@ -44,10 +44,14 @@ impl<'a> Columns<'a> {
         let mut file = SuiteFile::default();
         let layout = self.layout(header)?;
         file.other_columns = other_headings(header, &layout).cloned().collect();
-        let blank_is_a_row = self.values.iter().all(|values| values.find("").is_some());
+        // Values may be blank too, so an empty line is skipped only if it is no row.
+        let is_row = |record: &Record| {
+            let mut columns = self.values.iter().zip(&layout);
+            columns.all(|(values, &position)| values.find(record.cell(position)).is_some())
+        };
         for record in records {
             let record = record?;
-            if blank_is_a_row || !is_blank(&record.cells) {
+            if !is_blank(&record.cells) || is_row(&record) {
                 self.push(&mut file, header, &layout, record)?;
             }
         }
@@ -76,21 +80,22 @@ impl<'a> Columns<'a> {
         file: &mut SuiteFile,
         header: &Record,
         layout: &[usize],
-        Record { cells, place }: Record,
+        record: Record,
     ) -> Result<()> {
+        let Record { cells, place } = &record;
         let width = header.cells.len();
         if !is_blank(cells.get(width..).unwrap_or_default()) {
             let message = format!("this row has {} cells, the header {width}", cells.len());
             let help = "put a value that holds the separator in double quotes";
-            return Err(Diagnostic::new(message).at(place).help(help).into());
+            return Err(Diagnostic::new(message).at(place.clone()).help(help).into());
         }
         let row = self.values.iter().zip(layout).map(|(values, &position)| {
-            let cell = cells.get(position).map_or("", String::as_str);
+            let cell = record.cell(position);
             let unknown = || values.unknown(cell).at(place.clone()).into();
             values.find(cell).ok_or_else(unknown)
         });
         file.suite.rows.push(row.collect::<Result<_>>()?);
-        file.places.push(place);
+        file.places.push(record.place);
         Ok(())
     }
 

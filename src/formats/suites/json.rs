@@ -12,7 +12,7 @@ use super::Table;
 use super::read::{Record, place_of};
 use crate::error::{Diagnostic, Error, Result, Source};
 
-/// Whether a text opens as JSON does; a header such as `[os],db` does not.
+/// Whether a text opens as JSON does.
 pub(super) fn is_json(text: &str) -> bool {
     let mut marks = text.chars().filter(|mark| !mark.is_whitespace());
     matches!(

@@ -27,6 +27,13 @@ pub(super) struct Record {
     pub place: Place,
 }
 
+impl Record {
+    /// Spreadsheets leave out the empty cells at the end of a row.
+    pub fn cell(&self, position: usize) -> &str {
+        self.cells.get(position).map_or("", String::as_str)
+    }
+}
+
 /// Reads a suite file in any [`SuiteFormat`](super::SuiteFormat), told from its content.
 ///
 /// # Errors
@@ -47,9 +54,11 @@ pub fn parse_suite(name: &str, bytes: &[u8], model: &Model) -> Result<SuiteFile>
     let columns = Columns::new(model);
     let mut search = Search::new(&columns, name);
     let source = decode(name, bytes)?;
-    if json::is_json(&source.text) {
-        return columns.read_objects(json::objects(&source)?);
-    }
+    let json_fault = match json::is_json(&source.text).then(|| json::objects(&source)) {
+        Some(Ok(objects)) => return columns.read_objects(objects),
+        Some(Err(error)) => Some(error),
+        None => None,
+    };
     if text::is_text(&source) {
         let (header, records) = text::records(&source)?;
         return columns.read_rows(&header, records);
@@ -66,7 +75,7 @@ pub fn parse_suite(name: &str, bytes: &[u8], model: &Model) -> Result<SuiteFile>
     let mut records = markdown::records(&source);
     match search.header(&mut records) {
         Some(header) => columns.read_rows(&header, records),
-        None => Err(search.failure()),
+        None => Err(json_fault.unwrap_or_else(|| search.failure())),
     }
 }
 
