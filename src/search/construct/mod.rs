@@ -1,1 +1,164 @@
-//! Algebraic constructions of covering arrays.
+//! Covering arrays for unconstrained columns of one size, from algebra.
+//!
+//! Every method offers complete arrays to a [`Best`], whose bound tells the later, costlier
+//! methods what they must beat. Nothing here reads a clock, so a seed repeats exactly.
+#![allow(dead_code)]
+
+mod cyclotomy;
+mod direct;
+mod effort;
+mod field;
+mod groups;
+mod hash_family;
+mod orbits;
+mod portfolio;
+mod recursive;
+mod starters;
+mod subsets;
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use effort::Effort;
+
+/// No larger array is built.
+const MAX_CELLS: usize = 50_000_000;
+/// The searches keep a set of columns in an array of this length.
+const MAX_SEARCHED_STRENGTH: usize = 8;
+
+type Rows = Vec<Vec<u32>>;
+type Method = fn(&mut Best, &mut Effort);
+
+/// The array that is wanted, and what it may cost.
+pub(crate) struct Request {
+    pub strength: usize,
+    pub columns: usize,
+    pub values: usize,
+    /// Only arrays with fewer rows are of use.
+    pub below: usize,
+    /// Counted effort, about one unit a nanosecond.
+    pub work: u64,
+}
+
+/// The rows of the smallest complete array found, if it has fewer than `request.below`.
+pub(crate) fn construct(
+    request: &Request,
+    rng: &mut Xoshiro256PlusPlus,
+    stop: &dyn Fn() -> bool,
+) -> Option<Rows> {
+    let shape = Shape {
+        strength: request.strength,
+        columns: request.columns,
+        values: request.values,
+    };
+    if shape.strength == 0 || shape.columns == 0 || shape.values == 0 {
+        return None;
+    }
+    let below = request.below.min(MAX_CELLS / shape.columns + 1);
+    smallest(shape, below, &mut Effort::new(request.work, rng, stop))
+}
+
+/// Tries every method, the cheap ones first. The recursive ones call this for their parts.
+fn smallest(shape: Shape, below: usize, effort: &mut Effort) -> Option<Rows> {
+    let mut best = Best::new(shape, below);
+    if best.is_open() {
+        direct::offer(&mut best);
+    }
+    if best.is_open() {
+        effort.share(0, |effort| recursive::offer(&mut best, effort));
+    }
+    let searches: [(u64, Method); 4] = [
+        (10, cyclotomy::offer),
+        (35, hash_family::offer),
+        (35, recursive::offer),
+        (100, portfolio::offer),
+    ];
+    for (percent, search) in searches {
+        if best.is_open() && shape.strength <= MAX_SEARCHED_STRENGTH && effort.remains() {
+            effort.share(percent, |effort| search(&mut best, effort));
+        }
+    }
+    best.rows
+}
+
+/// The parameters of a uniform covering array.
+#[derive(Clone, Copy, Debug)]
+struct Shape {
+    strength: usize,
+    columns: usize,
+    values: usize,
+}
+
+impl Shape {
+    fn with_columns(self, columns: usize) -> Self {
+        Self { columns, ..self }
+    }
+
+    fn with_values(self, values: usize) -> Self {
+        Self { values, ..self }
+    }
+
+    /// The number of tuples on one set of columns, saturating.
+    fn tuples_per_set(self) -> usize {
+        let exponent = self.strength.min(self.columns).min(64);
+        self.values.saturating_pow(exponent as u32)
+    }
+
+    /// No array has fewer rows.
+    fn lower_bound(self) -> usize {
+        if self.strength < 2 || self.columns <= self.strength || self.values < 2 {
+            return self.tuples_per_set();
+        }
+        // The rows that share their values in t - 2 columns cover the pairs of the others.
+        let others = self.columns - (self.strength - 2);
+        let square = self.values.saturating_mul(self.values);
+        let beyond_orthogonal = usize::from(others - 1 > self.values);
+        let pairs = direct::binary_pair_rows(others).max(square.saturating_add(beyond_orthogonal));
+        (self.tuples_per_set() / square).saturating_mul(pairs)
+    }
+}
+
+/// The smallest complete array so far.
+struct Best {
+    shape: Shape,
+    /// What the next array must stay under.
+    below: usize,
+    rows: Option<Rows>,
+}
+
+impl Best {
+    fn new(shape: Shape, below: usize) -> Self {
+        Self {
+            shape,
+            below,
+            rows: None,
+        }
+    }
+
+    /// Whether a smaller array may exist.
+    fn is_open(&self) -> bool {
+        self.shape.lower_bound() < self.below
+    }
+
+    /// Keeps a complete array if it is the smallest, without its surplus columns.
+    fn offer(&mut self, mut rows: Rows) {
+        for row in &mut rows {
+            row.truncate(self.shape.columns);
+        }
+        rows.sort_unstable();
+        rows.dedup();
+        if rows.len() < self.below {
+            self.below = rows.len();
+            self.rows = Some(rows);
+        }
+    }
+
+    /// Builds an array of a known size only if it would be kept.
+    fn offer_sized(&mut self, size: usize, build: impl FnOnce() -> Rows) {
+        if size < self.below {
+            self.offer(build());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;
