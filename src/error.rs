@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
 /// The result of anything in this crate that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -43,8 +45,18 @@ impl From<Diagnostic> for Error {
 fn list_places(places: &[Place]) -> String {
     let lines = places
         .iter()
-        .map(|place| format!("\n  {place}: {}", place.text()));
+        .map(|place| format!("\n  {place}: {}", shortened(place.text(), 200)));
     lines.collect()
+}
+
+/// A text on one line, cut after so many characters.
+pub(crate) fn shortened(text: &str, most: usize) -> String {
+    let (kept, cut) = match text.char_indices().nth(most) {
+        Some((end, _)) => (&text[..end], "..."),
+        None => (text, ""),
+    };
+    let lines = kept.split(['\n', '\r']).filter(|line| !line.is_empty());
+    lines.collect::<Vec<_>>().join(" ") + cut
 }
 
 /// A text that the user gave, under the name that messages use for it.
@@ -84,13 +96,33 @@ pub struct Place {
 impl Place {
     /// The line on which the stretch starts, counted from 1.
     pub fn line(&self) -> usize {
-        let before = self.source.text.get(..self.span.start).unwrap_or_default();
-        before.matches('\n').count() + 1
+        let before = self.before();
+        before.matches(['\n', '\r']).count() - before.matches("\r\n").count() + 1
     }
 
     /// The text of the stretch.
     pub fn text(&self) -> &str {
         self.source.text.get(self.span.clone()).unwrap_or_default()
+    }
+
+    fn before(&self) -> &str {
+        self.source.text.get(..self.span.start).unwrap_or_default()
+    }
+
+    /// The stretch's first line, with the stretch marked.
+    fn snippet(&self) -> Snippet<'_, annotate_snippets::Annotation<'_>> {
+        let before = self.before();
+        let line_start = before.rfind(['\n', '\r']).map_or(0, |end| end + 1);
+        let line = self.source.text[line_start..]
+            .split(['\n', '\r'])
+            .next()
+            .unwrap_or_default();
+        let start = before.len() - line_start;
+        let end = line.len().min(start + self.text().len());
+        Snippet::source(line)
+            .path(&self.source.name)
+            .line_start(self.line())
+            .annotation(AnnotationKind::Primary.span(start..end))
     }
 }
 
@@ -106,7 +138,8 @@ impl fmt::Debug for Place {
     }
 }
 
-/// A message about the input: the body of an error or a warning.
+/// A message about the input: the body of an error or a warning. It displays as the message, the
+/// marked line and the help, ready to follow `error: ` or `warning: `.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     /// What is wrong.
@@ -140,16 +173,68 @@ impl Diagnostic {
         self.help = Some(help.into());
         self
     }
+
+    /// Offers the known name that is nearest to an unknown one.
+    #[must_use]
+    pub fn nearest<'a>(self, unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        // Distances take quadratic time, so only the start of a long name counts.
+        let key = |name: &str| shortened(name, 80).to_lowercase();
+        let unknown = key(unknown);
+        let distance = |name: &&str| strsim::osa_distance(&unknown, &key(name));
+        match known.into_iter().min_by_key(distance) {
+            Some(name) => self.help(format!("the nearest is `{}`", shortened(name, 80))),
+            None => self,
+        }
+    }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = &self.place {
-            write!(out, "{place}: ")?;
+        let Some(place) = &self.place else {
+            out.write_str(&self.message)?;
+            return (self.help.iter()).try_for_each(|help| write!(out, "\n  = help: {help}"));
+        };
+        let report = (Level::ERROR.no_name().primary_title(&self.message))
+            .element(place.snippet())
+            .elements(self.help.iter().map(|help| Level::HELP.message(help)));
+        out.write_str(&Renderer::plain().render(&[report]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shows_the_line_with_a_marker() {
+        let source = Source::new("m.txt", "one\r\ntwo thre four\r\n");
+        let message = Diagnostic::new("no such number").at(source.place(9..13));
+        let shown = message.nearest("thre", ["two", "three"]).to_string();
+        let expected = [
+            "no such number",
+            " --> m.txt:2:5",
+            "  |",
+            "2 | two thre four",
+            "  |     ^^^^",
+            "  |",
+            "  = help: the nearest is `three`",
+        ];
+        assert_eq!(shown, expected.join("\n"));
+    }
+
+    #[test]
+    fn cuts_a_long_line_round_the_place() {
+        let side = "é ".repeat(20_000);
+        let source = Source::new("m.txt", format!("{side}here{side}"));
+        for span in [side.len()..side.len() + 4, side.len()..source.text.len()] {
+            let shown = Diagnostic::new("odd").at(source.place(span)).to_string();
+            assert!(shown.contains("here") && shown.len() < 800, "{shown}");
         }
-        out.write_str(&self.message)?;
-        self.help
-            .iter()
-            .try_for_each(|help| write!(out, " ({help})"))
+    }
+
+    #[test]
+    fn counts_lines_however_they_end() {
+        let source = Source::new("m.txt", "a\nb\r\nc\rd");
+        assert_eq!(source.place(7..8).to_string(), "m.txt:4");
     }
 }

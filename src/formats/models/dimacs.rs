@@ -21,8 +21,10 @@ pub fn read(source: &Arc<Source>, cover: Option<Cover>) -> Result<Model> {
         }
     }
     if let Some(start) = formula.clause_start {
-        let error = start.blame("the last clause is not ended by 0");
-        return Err(error.help("the file may have been cut short").into());
+        return start.advise(
+            "the last clause is not ended by 0",
+            "the file may have been cut short",
+        );
     }
     let model = formula.into_model(source, cover)?;
     if model.columns().next().is_none() {

@@ -1,16 +1,22 @@
 //! A reader for each model format.
 
 mod casa;
+mod condition;
 mod detect;
 mod dimacs;
+mod fastca;
+mod feature_tree;
+mod featureide;
+mod infix;
 mod limits;
+mod uvl;
 mod words;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::error::{Diagnostic, Error, Result, Source};
+use crate::error::{Diagnostic, Result, Source};
 use crate::model::Model;
 
 /// A format of model files.
@@ -101,7 +107,9 @@ fn read(source: &Arc<Source>, path: Option<&Path>, options: &ReadOptions) -> Res
     match format {
         ModelFormat::Casa => casa::read(source, path, &options.constraints),
         ModelFormat::Dimacs => dimacs::read(source, options.cover),
-        _ => Err(Error::Internal("no reader yet".into())),
+        ModelFormat::Fastca => fastca::read(source, options.cover),
+        ModelFormat::FeatureIde => featureide::read(source, options.cover),
+        ModelFormat::Uvl => uvl::read(source, options.cover),
     }
 }
 

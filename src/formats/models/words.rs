@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::error::{Diagnostic, Place, Result, Source};
+use crate::error::{Diagnostic, Place, Result, Source, shortened};
 
 /// A piece of a source. It derefs to `str`.
 #[derive(Clone, Copy)]
@@ -72,6 +72,11 @@ impl<'a> Text<'a> {
         Diagnostic::new(message).at(self.place())
     }
 
+    /// An error that points here and says what to try.
+    pub fn advise<T>(self, message: impl Into<String>, help: impl Into<String>) -> Result<T> {
+        Err(self.blame(message).help(help).into())
+    }
+
     /// An error that points here.
     pub fn fail<T>(self, message: impl Into<String>) -> Result<T> {
         Err(self.blame(message).into())
@@ -93,9 +98,6 @@ impl std::ops::Deref for Text<'_> {
 /// Quotes the piece for a message, cut short if it is long.
 impl std::fmt::Display for Text<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.piece.char_indices().nth(80) {
-            Some((end, _)) => write!(out, "`{}...`", &self.piece[..end]),
-            None => write!(out, "`{}`", self.piece),
-        }
+        write!(out, "`{}`", shortened(self.piece, 80))
     }
 }

@@ -1,0 +1,139 @@
+//! Builds an [`Expr`] from the leaves up, flattening chains and keeping count of the depth.
+
+use std::collections::VecDeque;
+
+use super::words::Text;
+use crate::error::Result;
+use crate::model::Expr;
+
+/// An expression under construction.
+pub struct Condition {
+    shape: Shape,
+    depth: usize,
+}
+
+/// How the parts of a chain are joined.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Junction {
+    All,
+    Any,
+}
+
+enum Shape {
+    Done(Expr),
+    /// A chain that may yet grow at either end.
+    Chain(Junction, VecDeque<Expr>),
+}
+
+/// Refuses nesting that the walks over an expression have no stack for.
+pub fn check_depth(depth: usize, at: Text<'_>) -> Result<()> {
+    if depth > Expr::MAX_DEPTH {
+        let limit = Expr::MAX_DEPTH;
+        return at.fail(format!(
+            "this constraint is nested deeper than the limit of {limit} levels"
+        ));
+    }
+    Ok(())
+}
+
+impl Condition {
+    /// Wraps an expression that is at most this deep.
+    pub fn new(expr: Expr, depth: usize) -> Self {
+        Self {
+            shape: Shape::Done(expr),
+            depth,
+        }
+    }
+
+    /// The parameter has one of these values.
+    pub fn one_of(parameter: usize, values: impl IntoIterator<Item = u32>) -> Self {
+        let leaves = values
+            .into_iter()
+            .map(|value| Self::new(Expr::Is(parameter, value), 1));
+        let any = leaves.reduce(|left, right| left.join(Junction::Any, right));
+        any.unwrap_or_else(|| Self::constant(false))
+    }
+
+    /// Always or never true.
+    pub fn constant(truth: bool) -> Self {
+        Self::new(Expr::constant(truth), 1)
+    }
+
+    /// Both, or either. The shorter chain moves, so a long one is built in near linear time
+    /// however it was bracketed.
+    pub fn join(self, junction: Junction, other: Self) -> Self {
+        let (mut left, left_depth) = self.into_parts(junction);
+        let (mut right, right_depth) = other.into_parts(junction);
+        if left.len() < right.len() {
+            left.into_iter()
+                .rev()
+                .for_each(|part| right.push_front(part));
+            left = right;
+        } else {
+            left.append(&mut right);
+        }
+        Self {
+            shape: Shape::Chain(junction, left),
+            depth: left_depth.max(right_depth),
+        }
+    }
+
+    /// If this holds, so does `consequence`.
+    pub fn implies(self, consequence: Self) -> Self {
+        (!self).join(Junction::Any, consequence)
+    }
+
+    /// Both or neither.
+    pub fn iff(self, other: Self) -> Self {
+        let depth = self.depth.max(other.depth) + 1;
+        Self::new(
+            Expr::Iff(Box::new(self.finish()), Box::new(other.finish())),
+            depth,
+        )
+    }
+
+    /// No more than `most` of the parts.
+    pub fn at_most(most: usize, parts: Vec<Self>) -> Self {
+        let depth = parts.iter().map(|part| part.depth).max().unwrap_or(0) + 1;
+        Self::new(
+            Expr::AtMost(most, parts.into_iter().map(Self::finish).collect()),
+            depth,
+        )
+    }
+
+    /// Itself, unless it is too deep. To be asked after every step, as even dropping an
+    /// expression recurses.
+    pub fn checked(self, at: Text<'_>) -> Result<Self> {
+        check_depth(self.depth, at).map(|()| self)
+    }
+
+    /// The expression.
+    pub fn finish(self) -> Expr {
+        match self.shape {
+            Shape::Done(expr) => expr,
+            Shape::Chain(Junction::All, parts) => Expr::All(parts.into()),
+            Shape::Chain(Junction::Any, parts) => Expr::Any(parts.into()),
+        }
+    }
+
+    /// What it adds to a chain, and the depth of a chain that holds that.
+    fn into_parts(self, junction: Junction) -> (VecDeque<Expr>, usize) {
+        let depth = self.depth;
+        match self.shape {
+            Shape::Chain(own, parts) if own == junction => (parts, depth),
+            _ => (VecDeque::from([self.finish()]), depth + 1),
+        }
+    }
+}
+
+impl std::ops::Not for Condition {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        let depth = self.depth;
+        match self.finish() {
+            Expr::Not(inner) => Self::new(*inner, depth - 1),
+            other => Self::new(!other, depth + 1),
+        }
+    }
+}

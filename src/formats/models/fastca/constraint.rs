@@ -1,0 +1,130 @@
+//! From the tokens of a constraint to operands and operators.
+//!
+//! FastCA's bare names and values may hold any character, so a run of tokens that spells a
+//! declared one is a single operand: `1-2` and `C++` are not arithmetic.
+
+use super::declarations::{Declarations, Declared};
+use super::meaning::{Meaning, Operand, Operator};
+use super::{Rule, parse};
+use crate::error::Result;
+use crate::formats::models::condition::Junction;
+use crate::formats::models::infix::{Evaluator, Part};
+use crate::formats::models::words::Text;
+use crate::model::{Arithmetic, Comparison, Expr};
+
+type Token<'a> = (Rule, Text<'a>);
+
+/// The most tokens that a bare name or value can span.
+const LONGEST_RUN: usize = 32;
+
+/// Reads one line of `[Constraint]`.
+pub fn read<'a>(line: Text<'a>, declared: &Declarations<'a>) -> Result<Expr> {
+    let tokens: Vec<_> = parse(Rule::constraint, line)
+        .into_iter()
+        .flatten()
+        .collect();
+    let meaning = Meaning { declared };
+    let mut evaluator = Evaluator::new(&meaning);
+    // The parameter just read, and the one that the next operand is compared with.
+    let (mut named, mut compared) = (None, None);
+    let mut rest = &tokens[..];
+    while let Some(&(rule, first)) = rest.first() {
+        let run = evaluator
+            .expects_operand()
+            .then(|| operand_length(rest, compared, declared))
+            .flatten();
+        let length = run.unwrap_or(1);
+        let text = spelling(&rest[..length]);
+        let part = match rule {
+            _ if run.is_some() => Part::Operand(Operand::Word(text)),
+            Rule::word | Rule::quoted => Part::Operand(Operand::Word(text)),
+            _ => symbol(first, evaluator.expects_operand())?,
+        };
+        compared = named.filter(|_| matches!(part, Part::Infix(Operator::Compare(_))));
+        named = declared.get(&text);
+        evaluator.push(part, text)?;
+        rest = &rest[length..];
+    }
+    let whole = evaluator.finish(tokens.last().map_or(line, |&(_, last)| last))?;
+    Ok(meaning.condition(whole)?.finish())
+}
+
+/// How many tokens the next operand takes, if more than the grammar alone can tell.
+fn operand_length(
+    tokens: &[Token<'_>],
+    compared: Option<&Declared<'_>>,
+    declared: &Declarations<'_>,
+) -> Option<usize> {
+    let lengths = 1..=tokens.len().min(LONGEST_RUN);
+    let run = |length: usize| spelling(&tokens[..length]);
+    let value = compared.and_then(|parameter| {
+        let mut complete = lengths
+            .clone()
+            .filter(|&length| ends_operand(tokens.get(length)));
+        let spelt = complete
+            .clone()
+            .rfind(|&length| parameter.spelt(&run(length)).is_some());
+        // Arithmetic makes no sense beside text, so it is a misspelt value, to be shown whole.
+        let is_text = parameter.numbers.is_none() && !parameter.is_boolean;
+        spelt.or_else(|| {
+            complete
+                .next()
+                .filter(|_| is_text && tokens[0].0 == Rule::word)
+        })
+    });
+    let name = || {
+        let fitting = lengths
+            .clone()
+            .skip(1)
+            .take_while(|&length| run(length).len() <= declared.longest_name);
+        fitting
+            .filter(|&length| declared.get(&run(length)).is_some())
+            .last()
+    };
+    let negative =
+        || (tokens.len() > 1 && &*tokens[0].1 == "-" && run(2).parse::<i64>().is_ok()).then_some(2);
+    value.or_else(name).or_else(negative)
+}
+
+fn spelling<'a>(run: &[Token<'a>]) -> Text<'a> {
+    run[0].1.through(run[run.len() - 1].1)
+}
+
+/// Whether the right side of a comparison cannot go on with this token.
+fn ends_operand(next: Option<&Token<'_>>) -> bool {
+    next.is_none_or(|(_, text)| {
+        matches!(
+            &**text,
+            ")" | "&&" | "||" | "=>" | "<=>" | "=" | "==" | "!=" | "&" | "|" | "--"
+        )
+    })
+}
+
+fn symbol(text: Text<'_>, expects_operand: bool) -> Result<Part<Operand<'_>, Operator>> {
+    let unknown = |help: &str| text.advise(format!("{text} is not an operator"), help);
+    Ok(Part::Infix(match &*text {
+        "(" => return Ok(Part::Open),
+        ")" => return Ok(Part::Close),
+        "!" | "~" => return Ok(Part::Prefix),
+        "-" if expects_operand => return Ok(Part::Prefix),
+        "=>" => Operator::Implies,
+        "||" => Operator::Join(Junction::Any),
+        "&&" => Operator::Join(Junction::All),
+        "=" | "==" => Operator::Compare(Comparison::Equal),
+        "!=" => Operator::Compare(Comparison::Unequal),
+        "<" => Operator::Compare(Comparison::Less),
+        "<=" => Operator::Compare(Comparison::LessOrEqual),
+        ">" => Operator::Compare(Comparison::Greater),
+        ">=" => Operator::Compare(Comparison::GreaterOrEqual),
+        "+" => Operator::Apply(Arithmetic::Add),
+        "-" => Operator::Apply(Arithmetic::Subtract),
+        "*" => Operator::Apply(Arithmetic::Multiply),
+        "/" => Operator::Apply(Arithmetic::Divide),
+        "%" => Operator::Apply(Arithmetic::Remainder),
+        "&" => return unknown("write `&&`"),
+        "|" => return unknown("write `||`"),
+        "<=>" => return unknown("write `(A) = (B)` to say that two conditions agree"),
+        "--" => return unknown("a comment needs a line of its own"),
+        _ => return text.fail("this quote is never closed"),
+    }))
+}
