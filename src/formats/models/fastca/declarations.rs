@@ -65,6 +65,13 @@ impl<'a> Declarations<'a> {
         self.get(&name).ok_or_else(|| self.unknown(name).into())
     }
 
+    /// Whether some parameter has this value.
+    pub fn has_value(&self, spelling: &str) -> bool {
+        self.parameters
+            .iter()
+            .any(|parameter| parameter.spelt(spelling).is_some())
+    }
+
     /// The error for a name that is not declared.
     pub fn unknown(&self, name: Text<'_>) -> Diagnostic {
         let known = self.parameters.iter().map(|known| known.name.as_str());
@@ -93,16 +100,11 @@ impl<'a> Declared<'a> {
         if name.starts_with('#') || name.starts_with("//") {
             return name.advise("this looks like a comment", "a comment starts with `--`");
         }
-        let mut is_enum = false;
+        let mut kind = String::new();
         let mut items = Vec::new();
         for (rule, part) in parts {
             match rule {
-                Rule::kind => {
-                    is_enum = part
-                        .trim_end_matches(')')
-                        .trim()
-                        .eq_ignore_ascii_case("enum");
-                }
+                Rule::kind => kind = part.trim_end_matches(')').trim().to_ascii_lowercase(),
                 Rule::item => items.push(part),
                 _ if part.is_empty() => {}
                 _ => {
@@ -118,9 +120,20 @@ impl<'a> Declared<'a> {
             return name.fail(format!("{name} has no values"));
         }
         let mut values = Vec::new();
+        let mut expects_numbers = kind == "int";
         let mut positions = FxHashMap::default();
         for item in items {
             let value = read_value(item, warnings)?;
+            if expects_numbers && value.parse::<i64>().is_err() {
+                expects_numbers = false;
+                let warning = value.blame(format!(
+                    "{value} is not a whole number, so the values of {name} are read as text"
+                ));
+                warnings
+                    .push(warning.help(
+                        "list each number, with commas between them, or declare it `(enum)`",
+                    ));
+            }
             let next = values.len() as u32;
             if *positions.entry(value.as_str()).or_insert(next) == next {
                 values.push(value.as_str());
@@ -133,7 +146,7 @@ impl<'a> Declared<'a> {
             position,
             numbers: values.iter().map(|value| value.parse().ok()).collect(),
             is_boolean: values.iter().all(|value| truth(value).is_some()),
-            is_enum,
+            is_enum: kind == "enum",
             values,
             positions,
         })

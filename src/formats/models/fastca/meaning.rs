@@ -108,7 +108,9 @@ impl<'a> Meaning<'a, '_> {
                 truth(parameter.values[value]) == Some(true)
             })),
             (None, Some(truth)) => Ok(Condition::constant(truth)),
-            (None, None) if !is_constant(&word) => Err(self.declared.unknown(word).into()),
+            (None, None) if !is_constant(&word) && !self.declared.has_value(&word) => {
+                Err(self.declared.unknown(word).into())
+            }
             _ => not_a_condition(word),
         }
     }
