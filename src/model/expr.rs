@@ -85,6 +85,17 @@ impl Expr {
         Self::Any(vec![!self, consequence])
     }
 
+    /// Whether the condition names a parameter for which `is_sought` is true.
+    pub(crate) fn mentions(&self, is_sought: &dyn Fn(usize) -> bool) -> bool {
+        match self {
+            Self::Is(parameter, _) => is_sought(*parameter),
+            Self::Not(inner) => inner.mentions(is_sought),
+            Self::All(parts) | Self::Any(parts) | Self::AtMost(_, parts) => parts.iter().any(|part| part.mentions(is_sought)),
+            Self::Iff(left, right) => left.mentions(is_sought) || right.mentions(is_sought),
+            Self::Compare(_, left, right) => left.mentions(is_sought) || right.mentions(is_sought),
+        }
+    }
+
     /// Whether a row over all parameters meets the condition.
     pub fn holds(&self, row: &[u32]) -> bool {
         match self {
@@ -116,6 +127,14 @@ impl std::ops::Not for Expr {
 }
 
 impl Term {
+    fn mentions(&self, is_sought: &dyn Fn(usize) -> bool) -> bool {
+        match self {
+            Self::Number(_) => false,
+            Self::Lookup(parameter, _) => is_sought(*parameter),
+            Self::Apply(_, left, right) => left.mentions(is_sought) || right.mentions(is_sought),
+        }
+    }
+
     /// The term's value in a row over all parameters, unless it divides by zero.
     pub fn value(&self, row: &[u32]) -> Option<i64> {
         match self {

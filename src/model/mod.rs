@@ -4,6 +4,7 @@
 //! parameter in order, the position of its value.
 
 mod expr;
+mod validate;
 
 pub use expr::{Arithmetic, Comparison, Expr, Term};
 
@@ -97,11 +98,23 @@ impl Parameter {
     }
 }
 
+impl Pattern {
+    /// Whether a row over all parameters holds the pattern.
+    pub fn is_held_by(&self, row: &[u32]) -> bool {
+        self.cells.iter().all(|&(parameter, value)| row[parameter] == value)
+    }
+}
+
 impl Model {
     /// The parameters that a suite has columns for, with their positions: all but the hidden.
     pub fn columns(&self) -> impl Iterator<Item = (usize, &Parameter)> {
         let parameters = self.parameters.iter().enumerate();
         parameters.filter(|(_, parameter)| parameter.role != Role::Hidden)
+    }
+
+    /// The positions of the parameters that are covered at the general strength.
+    pub fn covered(&self) -> impl Iterator<Item = usize> {
+        (0..self.parameters.len()).filter(|&position| self.parameters[position].role == Role::Covered)
     }
 
     /// The position of the first rule that a row over all parameters breaks.

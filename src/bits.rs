@@ -1,0 +1,188 @@
+//! Sets of small numbers as plain words, laid out for vector instructions.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+/// The words in a [`Block`].
+pub(crate) const BLOCK_WORDS: usize = 8;
+/// The bits in a [`Block`].
+pub(crate) const BLOCK_BITS: usize = 64 * BLOCK_WORDS;
+
+/// One cache line of bits: the unit on which kernels work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Block(pub [u64; BLOCK_WORDS]);
+
+/// A slice of words seen as a set.
+pub(crate) trait Bits {
+    fn has(&self, bit: u32) -> bool;
+    fn add(&mut self, bit: u32);
+    fn take(&mut self, bit: u32);
+    fn add_all(&mut self, other: &[u64]);
+    fn take_all(&mut self, other: &[u64]);
+    fn ones(&self) -> impl Iterator<Item = u32>;
+    /// The members that `other` has too.
+    fn common(&self, other: &[u64]) -> impl Iterator<Item = u32>;
+    /// The least member within the range.
+    fn first_in(&self, range: Range<u32>) -> Option<u32>;
+    fn size(&self) -> usize;
+}
+
+impl Bits for [u64] {
+    #[inline(always)]
+    fn has(&self, bit: u32) -> bool {
+        self[bit as usize / 64] >> (bit % 64) & 1 == 1
+    }
+
+    #[inline(always)]
+    fn add(&mut self, bit: u32) {
+        self[bit as usize / 64] |= 1 << (bit % 64);
+    }
+
+    #[inline(always)]
+    fn take(&mut self, bit: u32) {
+        self[bit as usize / 64] &= !(1 << (bit % 64));
+    }
+
+    #[inline]
+    fn add_all(&mut self, other: &[u64]) {
+        for (word, other) in self.iter_mut().zip(other) {
+            *word |= other;
+        }
+    }
+
+    #[inline]
+    fn take_all(&mut self, other: &[u64]) {
+        for (word, other) in self.iter_mut().zip(other) {
+            *word &= !other;
+        }
+    }
+
+    #[inline(always)]
+    fn ones(&self) -> impl Iterator<Item = u32> {
+        ones_of(self.iter().copied())
+    }
+
+    #[inline(always)]
+    fn common(&self, other: &[u64]) -> impl Iterator<Item = u32> {
+        ones_of(self.iter().zip(other).map(|(ours, theirs)| ours & theirs))
+    }
+
+    #[inline(always)]
+    fn first_in(&self, range: Range<u32>) -> Option<u32> {
+        let mut from = range.start;
+        while from < range.end {
+            let rest = self[from as usize / 64] >> (from % 64);
+            if rest != 0 {
+                return Some(from + rest.trailing_zeros()).filter(|&bit| bit < range.end);
+            }
+            from = (from | 63) + 1;
+        }
+        None
+    }
+
+    fn size(&self) -> usize {
+        self.iter().map(|word| word.count_ones() as usize).sum()
+    }
+}
+
+/// The positions of the set bits in a run of words.
+#[inline(always)]
+pub(crate) fn ones_of(words: impl IntoIterator<Item = u64>) -> impl Iterator<Item = u32> {
+    let mut words = words.into_iter();
+    let (mut word, mut end) = (0u64, 0u32);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            while word == 0 {
+                word = words.next()?;
+                end += 64;
+            }
+            let bit = end - 64 + word.trailing_zeros();
+            word &= word - 1;
+            Some(bit)
+        },
+    )
+}
+
+/// The set of these members, with room for all numbers below `width`.
+pub(crate) fn set_of(width: usize, members: impl IntoIterator<Item = u32>) -> Vec<u64> {
+    let mut set = vec![0; width.div_ceil(64)];
+    members.into_iter().for_each(|member| set.add(member));
+    set
+}
+
+/// Sets of equal width, each starting on a cache line.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct BitMatrix {
+    blocks: Vec<Block>,
+    stride: usize,
+    words: usize,
+}
+
+impl BitMatrix {
+    pub fn new(sets: usize, width: usize) -> Self {
+        let blocks = width.div_ceil(BLOCK_BITS).max(1);
+        // A stride near a power of two would put every set in the same few cache sets.
+        let stride = blocks + usize::from(blocks.is_multiple_of(8));
+        Self {
+            blocks: vec![Block::default(); sets * stride],
+            stride,
+            words: width.div_ceil(64),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.blocks.len() / self.stride.max(1)
+    }
+
+    /// The number of words in each set.
+    pub fn words(&self) -> usize {
+        self.words
+    }
+
+    #[inline(always)]
+    pub fn set(&self, index: u32) -> &[u64] {
+        &bytemuck::cast_slice(&self.blocks)[index as usize * self.stride * BLOCK_WORDS..][..self.words]
+    }
+
+    #[inline(always)]
+    pub fn set_mut(&mut self, index: u32) -> &mut [u64] {
+        let start = index as usize * self.stride * BLOCK_WORDS;
+        &mut bytemuck::cast_slice_mut(&mut self.blocks)[start..][..self.words]
+    }
+
+    /// The first `count` blocks of a set.
+    #[inline(always)]
+    pub fn blocks(&self, index: u32, count: usize) -> &[Block] {
+        &self.blocks[index as usize * self.stride..][..count]
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u64]> + Clone {
+        (0..self.len() as u32).map(|index| self.set(index))
+    }
+
+    pub fn push(&mut self, set: &[u64]) {
+        let index = self.len() as u32;
+        let length = self.blocks.len() + self.stride;
+        self.blocks.resize(length, Block::default());
+        self.set_mut(index).copy_from_slice(set);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn members_are_found_across_words() {
+        let set = set_of(200, [0, 63, 64, 190]);
+        assert_eq!(set.ones().collect::<Vec<_>>(), [0, 63, 64, 190]);
+        assert_eq!(set.first_in(1..200), Some(63));
+        assert_eq!(set.first_in(65..200), Some(190));
+        assert_eq!(set.first_in(65..190), None);
+        let other = set_of(200, [63, 65, 190]);
+        assert_eq!(set.common(&other).collect::<Vec<_>>(), [63, 190]);
+    }
+}

@@ -1,0 +1,54 @@
+//! Which values stand in for others.
+//!
+//! If `strong` implies `weak`, a row that covers a tuple with `strong` also covers that tuple
+//! with `weak` in its place, so the second tuple needs no attention of its own.
+
+use super::rules::Rules;
+use crate::bits::{BitMatrix, Bits};
+use crate::lists::Lists;
+
+/// Direct implications between the values of some columns. They form no cycle.
+#[derive(Default)]
+pub(crate) struct Implications {
+    /// By value; empty for values outside the columns.
+    weaker: Lists<u32>,
+}
+
+impl Implications {
+    pub fn new(rules: &Rules, values: &[u64]) -> Self {
+        let count = rules.layout.values();
+        let mut implied = BitMatrix::new(count, count);
+        for strong in values.ones() {
+            for weak in rules.conflicts.implied(&rules.layout, strong).filter(|&weak| values.has(weak)) {
+                // Of two equivalent values, the earlier stands in for the later.
+                if !implied.set(weak).has(strong) {
+                    implied.set_mut(strong).add(weak);
+                }
+            }
+        }
+        let sizes: Vec<usize> = implied.iter().map(Bits::size).collect();
+        let mut weaker = Lists::default();
+        let mut indirect = vec![0; implied.words()];
+        for all in implied.iter() {
+            let mut direct: Vec<u32> = all.ones().collect();
+            direct.sort_by_key(|&weak| std::cmp::Reverse(sizes[weak as usize]));
+            indirect.fill(0);
+            direct.retain(|&weak| {
+                let is_direct = !indirect.has(weak);
+                if is_direct {
+                    indirect.add_all(implied.set(weak));
+                }
+                is_direct
+            });
+            weaker.push(&direct);
+        }
+        Self { weaker }
+    }
+
+    /// Adds to `weak` the values that one of `strong` stands in for.
+    pub fn add_weaker(&self, strong: impl Iterator<Item = u32>, weak: &mut [u64]) {
+        for value in strong {
+            self.weaker.get(value).iter().for_each(|&other| weak.add(other));
+        }
+    }
+}

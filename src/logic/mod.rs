@@ -1,0 +1,32 @@
+//! What the rules allow.
+//!
+//! A model becomes a [`Formula`]: columns of values, and clauses over them. Values are numbered
+//! across all columns, a row is the set of its values, and a tuple is a list of values from
+//! different columns. [`Rules`] is a formula made quick to obey, and a [`Problem`] is what is
+//! left of a model to cover once everything that the rules decide has been taken out.
+
+mod conflict;
+mod draft;
+mod encode;
+mod formula;
+mod implications;
+mod oracle;
+mod probe;
+mod problem;
+mod reduce;
+mod rules;
+mod settle;
+mod solver;
+
+pub(crate) use draft::{Change, Draft};
+pub(crate) use formula::{Formula, Layout};
+pub(crate) use implications::Implications;
+pub(crate) use oracle::Oracle;
+pub(crate) use problem::{Problem, Scope};
+pub(crate) use rules::Rules;
+
+/// Asked often during long work; `true` abandons it.
+pub(crate) type Cancel<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// Values from different columns.
+pub(crate) type Tuple = smallvec::SmallVec<[u32; 6]>;

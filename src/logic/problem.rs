@@ -1,0 +1,197 @@
+//! What there is to cover, in the engine's numbering, and the way back to the user's.
+
+use rand::SeedableRng;
+
+use super::conflict::conflicting_rules;
+use super::encode::{Encoding, encode};
+use super::formula::{Formula, Layout};
+use super::oracle::Oracle;
+use super::probe::probe;
+use super::reduce::{Image, Reduction, reduce};
+use super::rules::Rules;
+use super::settle::settle;
+use super::solver::Solver;
+use super::{Cancel, Tuple};
+use crate::bits::{Bits, set_of};
+use crate::error::{Diagnostic, Error, Result};
+use crate::limits;
+use crate::model::{Model, Pattern};
+use crate::random::Rng;
+
+/// Columns whose every possible combination of `strength` values must be covered.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Scope {
+    /// Ascending.
+    pub columns: Vec<u32>,
+    /// From 1 to the number of columns.
+    pub strength: usize,
+}
+
+/// A satisfiable model, with its table of conflicts exact between covered values.
+pub(crate) struct Problem {
+    pub formula: Formula,
+    pub rules: Rules,
+    /// See [`Formula::components`].
+    pub components: Vec<u32>,
+    /// The covered columns at the general strength, then the groups. Empty if the rules leave
+    /// nothing to choose.
+    pub scopes: Vec<Scope>,
+    /// For each of the model's patterns, its values in ascending order.
+    pub patterns: Vec<Tuple>,
+    pub valid_row: Vec<u64>,
+    /// The model's parameters, followed by helpers.
+    original: Layout,
+    images: Vec<Image>,
+}
+
+impl Problem {
+    /// The model without dead values, fixed columns and mirrored ones. Its covered columns come
+    /// first, by falling size, and no scope follows from the first.
+    pub fn reduced(model: &Model, strength: usize, cancel: Cancel<'_>) -> Result<Self> {
+        let (encoding, row) = satisfiable(model, cancel)?;
+        let covered = covered_values(model, &encoding.formula.layout);
+        // Propagation finds most of what can go, and the costly exact table then has less to do.
+        let rough = reduce(&encoding.formula, &probe(&encoding.formula, cancel)?, &covered);
+        let (covered, row) = (rough.set(&covered), rough.set(&row));
+        let Reduction { formula, conflicts, images } = rough;
+        let mut rules = Rules::new(&formula, conflicts);
+        settle(&formula, &mut rules, &covered, &row, &mut Rng::seed_from_u64(0), cancel)?;
+        let exact = reduce(&formula, &rules.conflicts, &covered);
+        drop(rules);
+        let images = images.into_iter().map(|image| exact.follow(image)).collect();
+        let row = exact.set(&row);
+        let rules = Rules::new(&exact.formula, exact.conflicts);
+        let mut problem = Self::assemble(&encoding, exact.formula, rules, row, images);
+        problem.add_demands(model, strength, &encoding, cancel)?;
+        let general = problem.scopes.first().map_or(0, |scope| scope.strength);
+        let mut scopes = std::mem::take(&mut problem.scopes).into_iter();
+        let first = scopes.next();
+        let implied = |scope: &Scope| {
+            let within = |first: &Scope| scope.columns.iter().all(|column| first.columns.binary_search(column).is_ok());
+            scope.strength <= general && first.as_ref().is_some_and(within)
+        };
+        problem.scopes = first.clone().into_iter().chain(scopes.filter(|scope| !implied(scope))).collect();
+        Ok(problem)
+    }
+
+    /// The model with every parameter as it is: column `p` is parameter `p`.
+    pub fn unreduced(model: &Model, strength: usize, cancel: Cancel<'_>) -> Result<Self> {
+        let (encoding, row) = satisfiable(model, cancel)?;
+        let formula = encoding.formula.clone();
+        let covered = covered_values(model, &formula.layout);
+        let mut rules = Rules::new(&formula, probe(&formula, cancel)?);
+        settle(&formula, &mut rules, &covered, &row, &mut Rng::seed_from_u64(0), cancel)?;
+        let images = (0..formula.layout.values() as u32).map(Image::Value).collect();
+        let mut problem = Self::assemble(&encoding, formula, rules, row, images);
+        problem.add_demands(model, strength, &encoding, cancel)?;
+        Ok(problem)
+    }
+
+    fn assemble(encoding: &Encoding, formula: Formula, rules: Rules, valid_row: Vec<u64>, images: Vec<Image>) -> Self {
+        Self {
+            components: formula.components(),
+            formula,
+            rules,
+            scopes: Vec::new(),
+            patterns: Vec::new(),
+            valid_row,
+            original: encoding.formula.layout.clone(),
+            images,
+        }
+    }
+
+    /// Translates the scopes and the patterns.
+    fn add_demands(&mut self, model: &Model, strength: usize, encoding: &Encoding, cancel: Cancel<'_>) -> Result<()> {
+        let general: Vec<usize> = model.covered().collect();
+        let groups = model.groups.iter().map(|group| (&group.parameters, group.strength));
+        for (parameters, strength) in [(&general, strength)].into_iter().chain(groups) {
+            let values = parameters.iter().flat_map(|&parameter| self.original.range(parameter as u32));
+            let kept = values.filter_map(|value| self.images[value as usize].value());
+            let mut columns: Vec<u32> = kept.map(|value| self.layout().column(value)).collect();
+            columns.sort_unstable();
+            columns.dedup();
+            // With fewer columns left than the strength, all their combinations remain to cover.
+            let strength = strength.min(columns.len());
+            let sizes: Vec<usize> = columns.iter().map(|&column| self.layout().size(column)).collect();
+            limits::check_tuples(&sizes, strength)?;
+            if strength > 0 {
+                self.scopes.push(Scope { columns, strength });
+            }
+        }
+        let mut oracle = Oracle::new(self, cancel);
+        let mut patterns = Vec::with_capacity(model.patterns.len());
+        for pattern in &model.patterns {
+            match self.translate(&pattern.cells) {
+                Some(values) if oracle.row_with(&values)?.is_some() => patterns.push(values),
+                _ => return Err(impossible_pattern(model, pattern, encoding, cancel)?),
+            }
+        }
+        drop(oracle);
+        self.patterns = patterns;
+        Ok(())
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.rules.layout
+    }
+
+    /// The values that stand for these cells of the model, unless one of them is dead.
+    pub fn translate(&self, cells: &[(usize, u32)]) -> Option<Tuple> {
+        let mut values = Tuple::new();
+        for &(parameter, position) in cells {
+            match self.images[self.original.value(parameter, position) as usize] {
+                Image::Never => return None,
+                Image::Always => {}
+                Image::Value(value) => values.push(value),
+            }
+        }
+        values.sort_unstable();
+        values.dedup();
+        Some(values)
+    }
+
+    /// A row as the positions of the values of the model's parameters.
+    pub fn restore(&self, row: &[u64], parameters: usize) -> Vec<u32> {
+        let held = |image: &Image| *image == Image::Always || image.value().is_some_and(|value| row.has(value));
+        let cell = |parameter| {
+            let range = self.original.range(parameter);
+            let images = &self.images[range.start as usize..range.end as usize];
+            images.iter().position(held).expect("a full row has a value in every column") as u32
+        };
+        (0..parameters as u32).map(cell).collect()
+    }
+}
+
+/// The model's clauses with a row that satisfies them.
+fn satisfiable(model: &Model, cancel: Cancel<'_>) -> Result<(Encoding, Vec<u64>)> {
+    let encoding = encode(model)?;
+    let row = Solver::new(&encoding.formula, cancel).row_with(&[])?;
+    if let Some(row) = row {
+        return Ok((encoding, row));
+    }
+    let rules = conflicting_rules(&encoding, &[], cancel)?;
+    let places = rules.into_iter().filter_map(|rule| model.rules[rule].place.clone());
+    Err(Error::Unsatisfiable(places.collect()))
+}
+
+/// The values of every parameter that some scope includes.
+fn covered_values(model: &Model, layout: &Layout) -> Vec<u64> {
+    let grouped = model.groups.iter().flat_map(|group| group.parameters.iter().copied());
+    set_of(layout.values(), model.covered().chain(grouped).flat_map(|parameter| layout.range(parameter as u32)))
+}
+
+fn impossible_pattern(model: &Model, pattern: &Pattern, encoding: &Encoding, cancel: Cancel<'_>) -> Result<Error> {
+    let layout = &encoding.formula.layout;
+    let values: Vec<u32> = pattern.cells.iter().map(|&(parameter, position)| layout.value(parameter, position)).collect();
+    let rules = conflicting_rules(encoding, &values, cancel)?;
+    let names: Vec<String> = rules
+        .iter()
+        .map(|&rule| match &model.rules[rule].place {
+            Some(place) => format!("the rule on line {}", place.line()),
+            None => format!("rule {}", rule + 1),
+        })
+        .collect();
+    let message = format!("no valid row can hold this required row: it breaks {}", names.join(" together with "));
+    let diagnostic = Diagnostic::new(message).at(pattern.place.clone());
+    Ok(diagnostic.help("change it, or free a cell with *").into())
+}

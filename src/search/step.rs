@@ -1,0 +1,277 @@
+//! One step of the local search: pick a gap, and write it into the row where that does most good.
+//!
+//! A move's score is the weight of the gaps that it closes less the loss of the cells that it
+//! changes. Every move leaves its row valid.
+
+use std::sync::LazyLock;
+
+use crate::bits::{Bits, ones_of};
+use crate::cover::{Array, Cover, Ledger};
+use crate::logic::{Change, Draft, Problem, Tuple};
+use crate::random::{Rng, below};
+use crate::tune;
+
+/// Added to the price of changing a cell again too soon.
+const TABU_PRICE: i64 = 1 << 32;
+/// A move that loses this much is worth a look at every row first.
+const RUINOUS: i64 = 1000 * Ledger::UNIT as i64;
+/// Longer tuples are patterns, which no row is likely to be one cell away from.
+const MAX_NEAR_LENGTH: usize = 12;
+/// Scores are shifted by this many bits to make room for the age that breaks their ties.
+const AGE_BITS: u32 = 20;
+
+/// How a search leaves local optima, and which rows it considers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Policy {
+    /// The temperature of the noise on each score, in tuples.
+    pub noise: f32,
+    /// Added to a gap's weight when no move for it gains anything.
+    pub weight_step: i32,
+    /// The score, in tuples, of not moving at all.
+    pub stay: Option<f32>,
+    /// Whether to rank all rows, rather than those that are one cell away.
+    pub all_rows: bool,
+}
+
+/// Gumbel quantiles: adding one to each score and taking the best draws a move by softmax.
+static NOISE: LazyLock<[f32; 4096]> = LazyLock::new(|| {
+    std::array::from_fn(|index| -libm::logf(-libm::logf((index as f32 + 0.5) / 4096.0)) * Ledger::UNIT as f32)
+});
+
+#[derive(Clone)]
+pub(super) struct Stepper<'a> {
+    problem: &'a Problem,
+    witness: &'a Array,
+    pub policy: Policy,
+    /// By cell: the step that last changed it.
+    changed_at: Vec<u32>,
+    now: u32,
+    /// Cells changed within this many steps are tabu.
+    tenure: u32,
+    draft: Draft<'a>,
+    best: Move,
+    noise: &'static [f32; 4096],
+    words: Vec<(u32, u64)>,
+    rows: Vec<u64>,
+    gains: Vec<i32>,
+    shortlist: Vec<(i64, u32)>,
+}
+
+#[derive(Clone)]
+struct Move {
+    /// The score with noise and age; `i64::MIN` if there is no move.
+    merit: i64,
+    score: i64,
+    slot: u32,
+    changes: Vec<Change>,
+}
+
+impl<'a> Stepper<'a> {
+    pub fn new(problem: &'a Problem, witness: &'a Array, cover: &Cover<'_>, policy: Policy) -> Self {
+        Self {
+            problem,
+            witness,
+            policy,
+            changed_at: vec![0; cover.ledger().cells()],
+            now: 100,
+            tenure: 0,
+            draft: Draft::new(&problem.rules, &problem.valid_row),
+            best: Move { merit: i64::MIN, score: 0, slot: 0, changes: Vec::new() },
+            noise: &NOISE,
+            words: Vec::new(),
+            rows: Vec::new(),
+            gains: vec![0; cover.array().capacity()],
+            shortlist: Vec::new(),
+        }
+    }
+
+    /// The cover must have a gap and a row.
+    pub fn step(&mut self, cover: &mut Cover<'_>, rng: &mut Rng) {
+        self.now = self.now.wrapping_add(1);
+        self.tenure = tune!("TABU", 2.0) as u32 + below(rng, 3) as u32;
+        let gap = below(rng, cover.ledger().gap_count());
+        let tuple = cover.ledger().gap(gap).tuple.clone();
+        self.best.merit = i64::MIN;
+        self.best.score = i64::MIN;
+        let near = !self.policy.all_rows && (2..=MAX_NEAR_LENGTH).contains(&tuple.len());
+        let mut work = 60;
+        if near {
+            for place in 0..tuple.len() {
+                work += self.try_rows_one_cell_away(cover, &tuple, place, rng);
+            }
+        }
+        // Most often the near rows are only tabu, and will soon be free again.
+        if !near || (self.best.score < -RUINOUS && below(rng, 8) == 0) {
+            work += self.try_all_rows(cover, &tuple, rng);
+        }
+        cover.work += work + std::mem::take(&mut self.draft.work);
+        if self.best.score <= 0 && self.policy.weight_step > 0 {
+            cover.raise_weight(gap, self.policy.weight_step);
+        }
+        let stay = self.policy.stay.map(|score| self.merit((score * Ledger::UNIT as f32) as i64, 0, rng));
+        let is_last_resort = near && self.best.score < -RUINOUS && below(rng, 64) != 0;
+        if self.best.merit > stay.unwrap_or(i64::MIN) && !is_last_resort {
+            cover.change(self.best.slot, &self.best.changes);
+            for change in &self.best.changes {
+                let column = self.problem.layout().column(change.new);
+                self.changed_at[cover.ledger().cell(self.best.slot, column)] = self.now;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn age(&self, ledger: &Ledger<'_>, slot: u32, column: u32) -> u32 {
+        self.now.wrapping_sub(self.changed_at[ledger.cell(slot, column)])
+    }
+
+    #[inline(always)]
+    fn merit(&self, score: i64, age: u32, rng: &mut Rng) -> i64 {
+        let noise = self.noise[below(rng, self.noise.len()) % self.noise.len()] * self.policy.noise;
+        (score.max(-TABU_PRICE << 8) + noise as i64) << AGE_BITS | i64::from(age.min((1 << AGE_BITS) - 1))
+    }
+
+    /// Tries the rows that hold all of the tuple but the value at `place`. Returns the work done.
+    fn try_rows_one_cell_away(&mut self, cover: &Cover<'_>, tuple: &[u32], place: usize, rng: &mut Rng) -> u64 {
+        let (array, ledger, rules) = (cover.array(), cover.ledger(), &self.problem.rules);
+        let new = tuple[place];
+        let column = rules.layout.column(new);
+        let used = array.slots().div_ceil(64);
+        self.rows.clear();
+        self.rows.resize(used, !0);
+        for &value in tuple.iter().filter(|&&value| value != new) {
+            self.rows.iter_mut().zip(array.holders(value)).for_each(|(rows, holders)| *rows &= holders);
+        }
+        let mut words = std::mem::take(&mut self.words);
+        words.resize(used, (0, 0));
+        let mut count = 0;
+        for (index, &slots) in (0..).zip(&self.rows) {
+            words[count] = (index, slots);
+            count += usize::from(slots != 0);
+        }
+        for gap in ledger.gaps_with(new) {
+            for &(index, slots) in &words[..count] {
+                let others = gap.tuple.iter().map(|&value| if value == new { !0 } else { array.holders(value)[index as usize] });
+                for bit in ones_of([others.fold(slots, |slots, holders| slots & holders)]) {
+                    let gain = &mut self.gains[(index * 64 + bit) as usize];
+                    *gain = gain.saturating_add(gap.weight);
+                }
+            }
+        }
+        let mut work = 20 + (used * 2 + count * (4 + tuple.len()) * ledger.gaps_with(new).len()) as u64;
+        for &(index, slots) in &words[..count] {
+            for slot in ones_of([slots]).map(|bit| index * 64 + bit) {
+                work += 8;
+                let gain = std::mem::take(&mut self.gains[slot as usize]);
+                let score = i64::from(gain) - i64::from(ledger.loss(slot, column));
+                let age = self.age(ledger, slot, column);
+                let merit = self.merit(score, age, rng);
+                if merit <= self.best.merit || age <= self.tenure {
+                    continue;
+                }
+                let old = rules.layout.value_in(array.row(slot), column);
+                if rules.allows_change(array.row(slot), old, new) {
+                    self.best.changes.clear();
+                    self.best.changes.push(Change { old, new });
+                    (self.best.merit, self.best.score, self.best.slot) = (merit, score, slot);
+                } else if tune!("MEND", 1.0) > 0.0 {
+                    work += self.try_row(cover, slot, tuple, None, rng).unwrap_or(0);
+                }
+            }
+        }
+        self.words = words;
+        work
+    }
+
+    /// Ranks all rows by the cells that conflict with the tuple, and tries the best few in full.
+    fn try_all_rows(&mut self, cover: &Cover<'_>, tuple: &[u32], rng: &mut Rng) -> u64 {
+        let (array, ledger, rules) = (cover.array(), cover.ledger(), &self.problem.rules);
+        self.rows.clear();
+        self.rows.resize(self.problem.valid_row.len(), 0);
+        tuple.iter().for_each(|&value| self.rows.add_all(rules.conflicts.of(value)));
+        self.words.clear();
+        self.words.extend((0..).zip(self.rows.iter().copied()).filter(|&(_, banned)| banned != 0));
+
+        let length = tune!("TOP", 5.0) as usize;
+        let mut shortlist = std::mem::take(&mut self.shortlist);
+        shortlist.clear();
+        let mut cutoff = i64::MAX;
+        let mut work = (tuple.len() * self.rows.len()) as u64;
+        let (earlier, later) = array.live().split_at(below(rng, array.len()));
+        'rows: for &slot in later.iter().chain(earlier) {
+            let row = array.row(slot);
+            let mut price = 0;
+            for &(index, banned) in &self.words {
+                work += 1;
+                for bit in ones_of([row[index as usize] & banned]) {
+                    price += self.price(ledger, slot, rules.layout.column(index * 64 + bit));
+                    work += 4;
+                    if price >= cutoff {
+                        continue 'rows;
+                    }
+                }
+            }
+            let rank = shortlist.partition_point(|&(other, _)| other <= price);
+            shortlist.insert(rank, (price, slot));
+            shortlist.truncate(length);
+            if shortlist.len() == length {
+                cutoff = shortlist[length - 1].0;
+            }
+        }
+        let mut is_written = false;
+        for &(_, slot) in &shortlist {
+            let done = self.try_row(cover, slot, tuple, None, rng);
+            is_written |= done.is_some();
+            work += done.unwrap_or(0);
+        }
+        if !is_written {
+            let witness = self.witness;
+            let guides: Tuple = witness.slots_with(tuple).take(6).collect();
+            for &(_, slot) in &shortlist {
+                let guide = guides.get(below(rng, guides.len())).map(|&guide| witness.row(guide));
+                work += self.try_row(cover, slot, tuple, guide, rng).unwrap_or(0);
+            }
+        }
+        self.shortlist = shortlist;
+        work
+    }
+
+    #[inline(always)]
+    fn price(&self, ledger: &Ledger<'_>, slot: u32, column: u32) -> i64 {
+        price(ledger, &self.changed_at, self.now, self.tenure, slot, column)
+    }
+
+    /// Works out the whole move that writes the tuple into a row. Returns the work if there is one.
+    fn try_row(&mut self, cover: &Cover<'_>, slot: u32, tuple: &[u32], guide: Option<&[u64]>, rng: &mut Rng) -> Option<u64> {
+        let (before, ledger, layout) = (cover.array().row(slot), cover.ledger(), self.problem.layout());
+        let cost = |column| price(ledger, &self.changed_at, self.now, self.tenure, slot, column);
+        self.draft.load(before);
+        self.draft.write_cheaply(tuple, cost, guide, rng).ok()?;
+        let after = self.draft.row();
+        let (mut score, mut work) = (0, 40);
+        for &Change { new, .. } in self.draft.changes() {
+            score -= cost(layout.column(new));
+            work += 5 + 4 * ledger.gaps_with(new).len() as u64;
+            for gap in ledger.gaps_with(new) {
+                // A gap that several changes close counts for the first of them.
+                let is_closed = gap.tuple.iter().all(|&value| after.has(value));
+                if is_closed && gap.tuple.iter().find(|&&value| !before.has(value)) == Some(&new) {
+                    score += i64::from(gap.weight);
+                }
+            }
+        }
+        let merit = self.merit(score, 0, rng);
+        if merit > self.best.merit {
+            self.best.changes.clear();
+            self.best.changes.extend_from_slice(self.draft.changes());
+            (self.best.merit, self.best.score, self.best.slot) = (merit, score, slot);
+        }
+        Some(work)
+    }
+}
+
+/// What it costs to change a cell now.
+#[inline(always)]
+fn price(ledger: &Ledger<'_>, changed_at: &[u32], now: u32, tenure: u32, slot: u32, column: u32) -> i64 {
+    let is_tabu = now.wrapping_sub(changed_at[ledger.cell(slot, column)]) <= tenure;
+    i64::from(ledger.loss(slot, column)) + if is_tabu { TABU_PRICE } else { 0 }
+}
