@@ -144,7 +144,8 @@ impl BitMatrix {
 
     #[inline(always)]
     pub fn set(&self, index: u32) -> &[u64] {
-        &bytemuck::cast_slice(&self.blocks)[index as usize * self.stride * BLOCK_WORDS..][..self.words]
+        &bytemuck::cast_slice(&self.blocks)[index as usize * self.stride * BLOCK_WORDS..]
+            [..self.words]
     }
 
     #[inline(always)]

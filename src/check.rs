@@ -72,20 +72,32 @@ pub fn check(model: &Model, suite: &Suite, options: &CheckOptions) -> Result<Ver
     model.validate_suite(suite)?;
     let problem = Problem::unreduced(model, strength, &never)?;
     let (array, invalid_rows) = valid_rows(model, &problem, suite)?;
-    let is_absent = |pattern: &Tuple| if pattern.is_empty() { array.len() == 0 } else { !array.covers(pattern) };
+    let is_absent = |pattern: &Tuple| {
+        if pattern.is_empty() {
+            array.len() == 0
+        } else {
+            !array.covers(pattern)
+        }
+    };
     let mut verdict = Verdict {
         strength,
         invalid_rows,
         covered: 0,
         missing: 0,
         missing_listed: Vec::new(),
-        absent_patterns: (0..problem.patterns.len()).filter(|&at| is_absent(&problem.patterns[at])).collect(),
+        absent_patterns: (0..problem.patterns.len())
+            .filter(|&at| is_absent(&problem.patterns[at]))
+            .collect(),
     };
     let layout = problem.layout();
     let mut listed = Vec::new();
     for (position, scope) in problem.scopes.iter().enumerate() {
-        let earlier = problem.scopes[..position].iter().filter(|other| other.strength == scope.strength);
-        let counted: Vec<_> = earlier.map(|other| set_of(layout.values(), layout.values_of(&other.columns))).collect();
+        let earlier = problem.scopes[..position]
+            .iter()
+            .filter(|other| other.strength == scope.strength);
+        let counted: Vec<_> = earlier
+            .map(|other| set_of(layout.values(), other.values.iter().copied()))
+            .collect();
         let tally = |_| Tally {
             oracle: Oracle::new(&problem, &never),
             counted: &counted,
@@ -107,7 +119,9 @@ pub fn check(model: &Model, suite: &Suite, options: &CheckOptions) -> Result<Ver
     listed.sort_unstable();
     let cell = |&value: &u32| (layout.column(value) as usize, layout.position(value));
     let listed = listed.iter().take(options.list);
-    verdict.missing_listed = listed.map(|tuple| tuple.iter().map(cell).collect()).collect();
+    verdict.missing_listed = listed
+        .map(|tuple| tuple.iter().map(cell).collect())
+        .collect();
     Ok(verdict)
 }
 
@@ -119,17 +133,31 @@ fn never() -> bool {
 fn valid_rows(model: &Model, problem: &Problem, suite: &Suite) -> Result<(Array, Vec<InvalidRow>)> {
     let layout = problem.layout();
     let shown: Vec<usize> = model.columns().map(|(parameter, _)| parameter).collect();
-    let is_visible = |expr: &Expr| !expr.mentions(&|parameter| model.parameters[parameter].role == Role::Hidden);
-    let visible_rules: Vec<usize> = (0..model.rules.len()).filter(|&rule| is_visible(&model.rules[rule].expr)).collect();
+    let is_visible =
+        |expr: &Expr| !expr.mentions(&|parameter| model.parameters[parameter].role == Role::Hidden);
+    let visible_rules: Vec<usize> = (0..model.rules.len())
+        .filter(|&rule| is_visible(&model.rules[rule].expr))
+        .collect();
     let mut oracle = Oracle::new(problem, &never);
     let mut array = Array::new(layout.values(), suite.rows.len());
     let mut invalid = Vec::new();
     let mut full = vec![0; model.parameters.len()];
     for (row, cells) in suite.rows.iter().enumerate() {
-        shown.iter().zip(cells).for_each(|(&parameter, &value)| full[parameter] = value);
-        let values: Vec<u32> = shown.iter().map(|&parameter| layout.value(parameter, full[parameter])).collect();
-        let rule = visible_rules.iter().copied().find(|&rule| !model.rules[rule].expr.holds(&full));
-        if rule.is_none() && (visible_rules.len() == model.rules.len() || oracle.row_with(&values)?.is_some()) {
+        shown
+            .iter()
+            .zip(cells)
+            .for_each(|(&parameter, &value)| full[parameter] = value);
+        let values: Vec<u32> = shown
+            .iter()
+            .map(|&parameter| layout.value(parameter, full[parameter]))
+            .collect();
+        let rule = visible_rules
+            .iter()
+            .copied()
+            .find(|&rule| !model.rules[rule].expr.holds(&full));
+        if rule.is_none()
+            && (visible_rules.len() == model.rules.len() || oracle.row_with(&values)?.is_some())
+        {
             array.push(&set_of(layout.values(), values));
         } else {
             invalid.push(InvalidRow { row, rule });
@@ -152,7 +180,9 @@ struct Tally<'a> {
 
 impl Tally<'_> {
     fn is_counted(&self, prefix: &[u32], last: u32) -> bool {
-        self.counted.iter().any(|values| values.has(last) && prefix.iter().all(|&value| values.has(value)))
+        self.counted
+            .iter()
+            .any(|values| values.has(last) && prefix.iter().all(|&value| values.has(value)))
     }
 }
 
@@ -180,7 +210,9 @@ impl Sink for Tally<'_> {
         self.covered += if self.counted.is_empty() {
             bits.iter().map(|word| u64::from(word.count_ones())).sum()
         } else {
-            bits.ones().filter(|&bit| !self.is_counted(prefix, values[bit as usize])).count() as u64
+            bits.ones()
+                .filter(|&bit| !self.is_counted(prefix, values[bit as usize]))
+                .count() as u64
         };
     }
 

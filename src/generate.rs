@@ -1,8 +1,8 @@
 //! The main job: from a model to a small, checked suite.
 
 use crate::error::{Error, Result};
-use crate::model::{Model, Suite};
 use crate::logic::Problem;
+use crate::model::{Model, Suite};
 use crate::search::budget::{Budget, Observer, Stop};
 use crate::search::{Clock, search};
 use crate::threads::thread_count;
@@ -53,18 +53,37 @@ pub struct Outcome {
 /// # Errors
 /// If the rules allow no row or contradict a pattern, the strength does not suit the model, the
 /// job is past a limit, or it is cancelled before its first complete array.
-pub fn generate(model: &Model, options: &GenerateOptions, observer: &dyn Observer) -> Result<Outcome> {
+pub fn generate(
+    model: &Model,
+    options: &GenerateOptions,
+    observer: &dyn Observer,
+) -> Result<Outcome> {
     let clock = Clock::start(options.budget, observer);
     let strength = model.validate(options.strength)?;
     let problem = Problem::reduced(model, strength, &|| observer.cancelled())?;
-    let found = search(&problem, &clock, options.seed, thread_count(options.threads))?;
-    let rows = found.rows.iter().map(|row| problem.restore(row, model.parameters.len()));
+    let found = search(
+        &problem,
+        &clock,
+        options.seed,
+        thread_count(options.threads),
+    )?;
+    let rows = found
+        .rows
+        .iter()
+        .map(|row| problem.restore(row, model.parameters.len()));
     let rows = patterns_first(model, rows.collect())?;
     if let Some(rule) = rows.iter().find_map(|row| model.broken_rule(row)) {
         return Err(Error::Internal(format!("a row breaks rule {}", rule + 1)));
     }
-    let shown = |row: &Vec<u32>| model.columns().map(|(parameter, _)| row[parameter]).collect();
-    let values = |parameter: usize| (0..model.parameters[parameter].values.len() as u32).map(move |value| (parameter, value));
+    let shown = |row: &Vec<u32>| {
+        model
+            .columns()
+            .map(|(parameter, _)| row[parameter])
+            .collect()
+    };
+    let values = |parameter: usize| {
+        (0..model.parameters[parameter].values.len() as u32).map(move |value| (parameter, value))
+    };
     Ok(Outcome {
         suite: Suite {
             rows: rows.iter().map(shown).collect(),
@@ -73,7 +92,11 @@ pub fn generate(model: &Model, options: &GenerateOptions, observer: &dyn Observe
         lower_bound: found.lower_bound,
         steps: found.steps,
         stop: found.stop,
-        dead_values: model.covered().flat_map(values).filter(|&cell| problem.translate(&[cell]).is_none()).collect(),
+        dead_values: model
+            .covered()
+            .flat_map(values)
+            .filter(|&cell| problem.translate(&[cell]).is_none())
+            .collect(),
     })
 }
 
@@ -82,7 +105,8 @@ fn patterns_first(model: &Model, mut rows: Vec<Vec<u32>>) -> Result<Vec<Vec<u32>
     let mut leading = 0;
     for pattern in &model.patterns {
         let position = rows.iter().position(|row| pattern.is_held_by(row));
-        let position = position.ok_or_else(|| Error::Internal("a required row is missing".into()))?;
+        let position =
+            position.ok_or_else(|| Error::Internal("a required row is missing".into()))?;
         if position >= leading {
             rows[leading..=position].rotate_right(1);
             leading += 1;

@@ -19,8 +19,9 @@ mod threads;
 
 macro_rules! tune {
     ($name:literal, $default:expr) => {{
-        static VALUE: std::sync::LazyLock<Option<f64>> =
-            std::sync::LazyLock::new(|| std::env::var($name).ok().and_then(|text| text.parse().ok()));
+        static VALUE: std::sync::LazyLock<Option<f64>> = std::sync::LazyLock::new(|| {
+            std::env::var($name).ok().and_then(|text| text.parse().ok())
+        });
         VALUE.unwrap_or($default)
     }};
 }

@@ -14,7 +14,9 @@ const MAX_ARRAY_BITS: f64 = 1e10;
 pub(crate) fn check_values(values: usize) -> Result<()> {
     if values > MAX_VALUES {
         let message = format!("the model has {values} values in all; the limit is {MAX_VALUES}");
-        return Err(Diagnostic::new(message).help("keep only the values that matter, such as the ends of ranges").into());
+        return Err(Diagnostic::new(message)
+            .help("keep only the values that matter, such as the ends of ranges")
+            .into());
     }
     Ok(())
 }

@@ -10,7 +10,10 @@ pub(crate) fn thread_count(asked: usize) -> usize {
 
 /// Calls `job` with each share and its position, the first on this thread and the others on their
 /// own, and returns the results in order.
-pub(crate) fn in_parallel<T: Send, R: Send>(shares: &mut [T], job: impl Fn(usize, &mut T) -> R + Sync) -> Vec<R> {
+pub(crate) fn in_parallel<T: Send, R: Send>(
+    shares: &mut [T],
+    job: impl Fn(usize, &mut T) -> R + Sync,
+) -> Vec<R> {
     let Some((first, others)) = shares.split_first_mut() else {
         return Vec::new();
     };
@@ -20,7 +23,11 @@ pub(crate) fn in_parallel<T: Send, R: Send>(shares: &mut [T], job: impl Fn(usize
         let threads: Vec<_> = (1..).zip(others).map(spawn).collect();
         let mut results = vec![job(0, first)];
         for thread in threads {
-            results.push(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            results.push(
+                thread
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            );
         }
         results
     })

@@ -34,7 +34,11 @@ impl Array {
         }
     }
 
-    pub fn of<'a>(values: usize, rows: impl ExactSizeIterator<Item = &'a [u64]>, spare: usize) -> Self {
+    pub fn of<'a>(
+        values: usize,
+        rows: impl ExactSizeIterator<Item = &'a [u64]>,
+        spare: usize,
+    ) -> Self {
         let mut array = Self::new(values, rows.len() + spare);
         for row in rows {
             array.push(row);

@@ -33,7 +33,7 @@ impl Auditor {
     pub fn new(layout: &Layout, scope: &Scope, skips_implied: bool) -> Self {
         Self {
             scope: scope.clone(),
-            values: set_of(layout.values(), layout.values_of(&scope.columns)),
+            values: set_of(layout.values(), scope.values.iter().copied()),
             skips_implied,
             prepared: None,
         }
@@ -46,14 +46,26 @@ impl Auditor {
 
     /// For each slot, the values for which its row holds a stronger one.
     fn weak_values(&self, tracking: Tracking<'_>, array: &Array) -> BitMatrix {
-        let mut weak = BitMatrix::new(if self.skips_implied { array.slots() } else { 0 }, array.values());
+        let mut weak = BitMatrix::new(
+            if self.skips_implied { array.slots() } else { 0 },
+            array.values(),
+        );
         for slot in 0..weak.len() as u32 {
-            tracking.implications.add_weaker(array.row(slot).common(&self.values), weak.set_mut(slot));
+            tracking
+                .implications
+                .add_weaker(array.row(slot).common(&self.values), weak.set_mut(slot));
         }
         weak
     }
 
-    pub fn audit(&mut self, tracking: Tracking<'_>, array: &Array, fold: &Fold, threads: usize, stop: Cancel<'_>) -> Findings {
+    pub fn audit(
+        &mut self,
+        tracking: Tracking<'_>,
+        array: &Array,
+        fold: &Fold,
+        threads: usize,
+        stop: Cancel<'_>,
+    ) -> Findings {
         let prepared = self.prepared.take().unwrap_or_else(|| {
             let mut scanner = Scanner::new(&tracking.problem.rules, array, &self.scope);
             scanner.level = tracking.level;
@@ -90,7 +102,12 @@ struct Evidence<'a> {
 }
 
 impl Evidence<'_> {
-    fn scan<const IMPLIED: bool>(&self, scanner: &Scanner, array: &Array, threads: usize) -> Findings {
+    fn scan<const IMPLIED: bool>(
+        &self,
+        scanner: &Scanner,
+        array: &Array,
+        threads: usize,
+    ) -> Findings {
         let sink = |_| Suspects::<IMPLIED> {
             evidence: self,
             found: Lists::default(),
@@ -99,7 +116,8 @@ impl Evidence<'_> {
             work: 0,
         };
         let mut sinks: Vec<_> = (0..threads).map(sink).collect();
-        let work = scanner.scan(array, &mut sinks) + sinks.iter().map(|sink| sink.work).sum::<u64>();
+        let work =
+            scanner.scan(array, &mut sinks) + sinks.iter().map(|sink| sink.work).sum::<u64>();
         let first_gap = sinks.iter().find_map(|sink| sink.first_gap.clone());
         if let Some(gap) = &first_gap
             && !sinks.iter().any(|sink| sink.found_gap)
@@ -133,15 +151,22 @@ impl<const IMPLIED: bool> Sink for Suspects<'_, IMPLIED> {
     const WANTS_SOLE: bool = IMPLIED;
 
     fn gap(&mut self, tuple: &[u32]) {
-        let Evidence { fold, witness, weak_in_witness, .. } = self.evidence;
+        let Evidence {
+            fold,
+            witness,
+            weak_in_witness,
+            ..
+        } = self.evidence;
         self.work += 10 + 3 * witness.blocks() as u64;
         let mut witnesses = witness.slots_with(tuple).take(WITNESSES_ASKED).peekable();
         if witnesses.peek().is_none() {
             return;
         }
-        self.first_gap.get_or_insert_with(|| Tuple::from_slice(tuple));
+        self.first_gap
+            .get_or_insert_with(|| Tuple::from_slice(tuple));
         // A witness with a stronger value shows a stronger tuple, which must be a gap too.
-        let implied = IMPLIED && witnesses.any(|slot| has_weak_value(weak_in_witness.set(slot), tuple));
+        let implied =
+            IMPLIED && witnesses.any(|slot| has_weak_value(weak_in_witness.set(slot), tuple));
         if !implied && !fold.tracks(tuple) {
             self.found.push(tuple);
             self.found_gap = true;
@@ -150,8 +175,13 @@ impl<const IMPLIED: bool> Sink for Suspects<'_, IMPLIED> {
 
     #[inline(always)]
     fn sole(&mut self, tuple: &[u32], slot: u32) {
-        let Evidence { fold, weak, room, .. } = self.evidence;
-        if !has_weak_value(weak.set(slot), tuple) && self.found.len() < *room / 2 && !fold.tracks(tuple) {
+        let Evidence {
+            fold, weak, room, ..
+        } = self.evidence;
+        if !has_weak_value(weak.set(slot), tuple)
+            && self.found.len() < *room / 2
+            && !fold.tracks(tuple)
+        {
             self.found.push(tuple);
         }
     }

@@ -26,7 +26,15 @@ pub(super) struct Fold {
 
 impl Fold {
     /// Folds of one ledger need different `salt`s.
-    pub fn new(rules: &Rules, array: &Array, values: &[u32], strength: usize, least_rarity: u32, salt: u64, level: Level) -> Self {
+    pub fn new(
+        rules: &Rules,
+        array: &Array,
+        values: &[u32],
+        strength: usize,
+        least_rarity: u32,
+        salt: u64,
+        level: Level,
+    ) -> Self {
         let ranking = Ranking::new(rules, array, values);
         let mut rng = Rng::seed_from_u64(salt);
         Self {
@@ -52,21 +60,45 @@ impl Fold {
     }
 
     /// Books the array as it is, unless stopped. `witness` covers every possible tuple.
-    pub fn book_all(&self, array: &Array, witness: &Array, ledger: &mut Ledger<'_>, stop: Cancel<'_>) -> u64 {
-        let mut sink = FirstCount { ledger, keys: &self.keys, witness };
+    pub fn book_all(
+        &self,
+        array: &Array,
+        witness: &Array,
+        ledger: &mut Ledger<'_>,
+        stop: Cancel<'_>,
+    ) -> u64 {
+        let mut sink = FirstCount {
+            ledger,
+            keys: &self.keys,
+            witness,
+        };
         let mut scratch = Scratch::default();
         let ranks = (0..self.ranking.values.len() as u32).take_while(|_| !stop());
-        let walked: u64 = ranks.map(|rank| self.view(array).walk_from(rank, &mut scratch, &mut sink)).sum();
+        let walked: u64 = ranks
+            .map(|rank| self.view(array).walk_from(rank, &mut scratch, &mut sink))
+            .sum();
         walked + (array.len() * self.ranking.values.len()) as u64
     }
 
     pub fn tracks(&self, tuple: &[u32]) -> bool {
-        let rarities = tuple.iter().map(|&value| Some(self.ranking.rarities[self.ranking.rank(value)? as usize]));
-        tuple.len() == self.strength && rarities.sum::<Option<u32>>().is_some_and(|sum| sum >= self.least_rarity)
+        let rarities = tuple
+            .iter()
+            .map(|&value| Some(self.ranking.rarities[self.ranking.rank(value)? as usize]));
+        tuple.len() == self.strength
+            && rarities
+                .sum::<Option<u32>>()
+                .is_some_and(|sum| sum >= self.least_rarity)
     }
 
     /// Books a value that a row has just lost or is about to gain. Returns the work done.
-    pub fn toggle(&mut self, array: &Array, slot: u32, value: u32, gained: bool, ledger: &mut Ledger<'_>) -> u64 {
+    pub fn toggle(
+        &mut self,
+        array: &Array,
+        slot: u32,
+        value: u32,
+        gained: bool,
+        ledger: &mut Ledger<'_>,
+    ) -> u64 {
         let Some(rank) = self.ranking.rank(value) else {
             return 0;
         };
@@ -74,8 +106,15 @@ impl Fold {
             self.rows.toggle(slot, rank);
         }
         let mut scratch = std::mem::take(&mut self.scratch);
-        let mut sink = Booking { ledger, keys: &self.keys, slot, gained };
-        let work = self.view(array).walk_through(slot, rank, &mut scratch, &mut sink);
+        let mut sink = Booking {
+            ledger,
+            keys: &self.keys,
+            slot,
+            gained,
+        };
+        let work = self
+            .view(array)
+            .walk_through(slot, rank, &mut scratch, &mut sink);
         self.scratch = scratch;
         if gained {
             self.rows.toggle(slot, rank);
@@ -86,7 +125,11 @@ impl Fold {
 
 #[inline(always)]
 fn id(keys: &[u64], tuple: &[u32]) -> Id {
-    Id::Hashed(tuple.iter().fold(0, |hash, &value| hash ^ keys[value as usize]))
+    Id::Hashed(
+        tuple
+            .iter()
+            .fold(0, |hash, &value| hash ^ keys[value as usize]),
+    )
 }
 
 /// Books the tuples of one cell. They come from a valid row, so all are possible.
@@ -102,12 +145,26 @@ impl Sink for Booking<'_, '_> {
 
     #[inline(never)]
     fn gap(&mut self, tuple: &[u32]) {
-        self.ledger.book(self.slot, self.gained, Holders::None, tuple, id(self.keys, tuple), UNIT);
+        self.ledger.book(
+            self.slot,
+            self.gained,
+            Holders::None,
+            tuple,
+            id(self.keys, tuple),
+            UNIT,
+        );
     }
 
     #[inline(always)]
     fn sole(&mut self, tuple: &[u32], other: u32) {
-        self.ledger.book(self.slot, self.gained, Holders::One(other), tuple, id(self.keys, tuple), UNIT);
+        self.ledger.book(
+            self.slot,
+            self.gained,
+            Holders::One(other),
+            tuple,
+            id(self.keys, tuple),
+            UNIT,
+        );
     }
 }
 

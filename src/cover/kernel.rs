@@ -71,7 +71,13 @@ impl View<'_> {
     }
 
     /// Walks the tuples that this rank would complete in a row that does not hold it.
-    pub fn walk_through(self, slot: u32, rank: u32, scratch: &mut Scratch, sink: &mut impl Sink) -> u64 {
+    pub fn walk_through(
+        self,
+        slot: u32,
+        rank: u32,
+        scratch: &mut Scratch,
+        sink: &mut impl Sink,
+    ) -> u64 {
         let slot = slot as usize;
         let row = |block| self.rows.block(block)[slot / 64][slot % 64];
         self.walk::<_, false>(rank, 0, row, scratch, sink)
@@ -86,7 +92,9 @@ impl View<'_> {
         sink: &mut K,
     ) -> u64 {
         let value = self.ranking.values[first as usize];
-        let need = self.least_rarity.saturating_sub(self.ranking.rarities[first as usize]);
+        let need = self
+            .least_rarity
+            .saturating_sub(self.ranking.rarities[first as usize]);
         if self.strength == 1 {
             if need == 0 {
                 report_single(self.array, value, sink);
@@ -94,7 +102,9 @@ impl View<'_> {
             return 20;
         }
         let (row_blocks, rank_blocks) = (self.array.blocks(), self.ranking.blocks());
-        scratch.blocks.resize(self.strength * (row_blocks + rank_blocks), Block::default());
+        scratch
+            .blocks
+            .resize(self.strength * (row_blocks + rank_blocks), Block::default());
         scratch.tuple.resize(self.strength, 0);
         scratch.tuple[0] = value;
         let (wanted_blocks, stack) = scratch.blocks.split_at_mut(rank_blocks);
@@ -170,13 +180,25 @@ impl<K: Sink, const FILTER: bool> Walk<'_, K, FILTER> {
 
     #[inline(always)]
     fn branch<S: Simd>(&mut self, simd: S, node: Node<'_>, stack: &mut [Block]) {
-        let View { array, ranking, strength, .. } = self.view;
+        let View {
+            array,
+            ranking,
+            strength,
+            ..
+        } = self.view;
         let left = (strength - node.depth) as u32;
         // Later values are no rarer, so the next one must bring its share.
         let ranks = node.from..ranking.end_of_rarity(node.need.div_ceil(left));
         if left == 1 {
             let (rows, wanted) = ([node.rows; 2], [node.wanted; 2]);
-            return self.leaf(simd, &Leaf { rows, wanted, ranks });
+            return self.leaf(
+                simd,
+                &Leaf {
+                    rows,
+                    wanted,
+                    ranks,
+                },
+            );
         }
         if ranks.is_empty() || self.sink.is_done() {
             return;
@@ -184,7 +206,11 @@ impl<K: Sink, const FILTER: bool> Walk<'_, K, FILTER> {
         let words: &[u64] = bytemuck::cast_slice(node.wanted);
         let first_word = ranks.start as usize / 64;
         let masked = (first_word..ranks.end.div_ceil(64) as usize).map(|index| {
-            let keep = if index == first_word { !0 << (ranks.start % 64) } else { !0 };
+            let keep = if index == first_word {
+                !0 << (ranks.start % 64)
+            } else {
+                !0
+            };
             words[index] & keep
         });
         for rank in ones_of(masked).map(|offset| first_word as u32 * 64 + offset) {
@@ -195,11 +221,22 @@ impl<K: Sink, const FILTER: bool> Walk<'_, K, FILTER> {
             let need = node.need.saturating_sub(ranking.rarities[rank as usize]);
             self.tuple[node.depth] = value;
             let rows = [node.rows, array.holder_blocks(value)];
-            let compatible = if FILTER { ranking.compatible.blocks(rank, node.wanted.len()) } else { node.wanted };
+            let compatible = if FILTER {
+                ranking.compatible.blocks(rank, node.wanted.len())
+            } else {
+                node.wanted
+            };
             let wanted = [node.wanted, compatible];
             if left == 2 {
                 let ranks = rank + 1..ranking.end_of_rarity(need);
-                self.leaf(simd, &Leaf { rows, wanted, ranks });
+                self.leaf(
+                    simd,
+                    &Leaf {
+                        rows,
+                        wanted,
+                        ranks,
+                    },
+                );
                 continue;
             }
             let (child_rows, rest) = stack.split_at_mut(node.rows.len());
@@ -237,7 +274,11 @@ impl<K: Sink, const FILTER: bool> Walk<'_, K, FILTER> {
             let (ones, twos) = self.fold(simd, leaf.rows, self.view.rows.block(block), want);
             let last = self.tuple.len() - 1;
             if K::WANTS_HELD {
-                self.sink.held(&self.tuple[..last], (want & ones).as_slice(), &self.view.ranking.values[base..]);
+                self.sink.held(
+                    &self.tuple[..last],
+                    (want & ones).as_slice(),
+                    &self.view.ranking.values[base..],
+                );
             }
             let thin = want & !if K::WANTS_SOLE { twos } else { ones };
             if nonzero_words(thin) == 0 {
@@ -252,7 +293,13 @@ impl<K: Sink, const FILTER: bool> Walk<'_, K, FILTER> {
 
     /// The ranks that at least one, and at least two, of the rows hold; exact only within `want`.
     #[inline(always)]
-    fn fold<S: Simd>(&mut self, simd: S, rows: [&[Block]; 2], groups: &[RowGroup], want: u64x8<S>) -> (u64x8<S>, u64x8<S>) {
+    fn fold<S: Simd>(
+        &mut self,
+        simd: S,
+        rows: [&[Block]; 2],
+        groups: &[RowGroup],
+        want: u64x8<S>,
+    ) -> (u64x8<S>, u64x8<S>) {
         let mut ones = u64x8::splat(simd, 0);
         let mut twos = ones;
         let mut rounds = 0;
@@ -287,7 +334,14 @@ impl<K: Sink, const FILTER: bool> Walk<'_, K, FILTER> {
     }
 
     #[inline(always)]
-    fn report<S: Simd>(&mut self, simd: S, rows: [&[Block]; 2], base: usize, thin: u64x8<S>, ones: u64x8<S>) {
+    fn report<S: Simd>(
+        &mut self,
+        simd: S,
+        rows: [&[Block]; 2],
+        base: usize,
+        thin: u64x8<S>,
+        ones: u64x8<S>,
+    ) {
         let last = self.tuple.len() - 1;
         let mut occupied = nonzero_words(thin);
         let (thin, ones) = (thin.to_array(), ones.to_array());
@@ -366,5 +420,8 @@ static EDGES: [[u64; 2 * BLOCK_WORDS]; 64] = {
 #[inline(always)]
 fn lowest_bits<S: Simd>(simd: S, count: usize) -> u64x8<S> {
     let count = count.min(BLOCK_BITS);
-    u64x8::from_slice(simd, &EDGES[count % 64][BLOCK_WORDS - count / 64..][..BLOCK_WORDS])
+    u64x8::from_slice(
+        simd,
+        &EDGES[count % 64][BLOCK_WORDS - count / 64..][..BLOCK_WORDS],
+    )
 }

@@ -95,7 +95,9 @@ impl<'a> Ledger<'a> {
     pub fn row_losses(&self) -> Vec<i64> {
         let mut sums = vec![0; self.stride];
         for column in self.losses.chunks(self.stride) {
-            sums.iter_mut().zip(column).for_each(|(sum, &loss)| *sum += i64::from(loss));
+            sums.iter_mut()
+                .zip(column)
+                .for_each(|(sum, &loss)| *sum += i64::from(loss));
         }
         sums
     }
@@ -112,7 +114,9 @@ impl<'a> Ledger<'a> {
 
     #[inline(always)]
     pub fn gaps_with(&self, value: u32) -> impl ExactSizeIterator<Item = &Gap> {
-        self.gaps_by_value[value as usize].iter().map(|&gap| &self.gaps[gap as usize])
+        self.gaps_by_value[value as usize]
+            .iter()
+            .map(|&gap| &self.gaps[gap as usize])
     }
 
     /// Whether any tuple has extra weight. If none has, trackers need not look.
@@ -154,8 +158,21 @@ impl<'a> Ledger<'a> {
 
     /// Books that the row in `slot` gained or lost a tuple that `others` hold as well.
     #[inline(always)]
-    pub(super) fn book(&mut self, slot: u32, gained: bool, others: Holders, tuple: &[u32], id: Id, own_weight: i32) {
-        let weight = own_weight + if self.has_extra_weights() { self.extra_weight(id) } else { 0 };
+    pub(super) fn book(
+        &mut self,
+        slot: u32,
+        gained: bool,
+        others: Holders,
+        tuple: &[u32],
+        id: Id,
+        own_weight: i32,
+    ) {
+        let weight = own_weight
+            + if self.has_extra_weights() {
+                self.extra_weight(id)
+            } else {
+                0
+            };
         let signed = if gained { weight } else { -weight };
         match others {
             Holders::Many => {}
@@ -192,9 +209,14 @@ impl<'a> Ledger<'a> {
     }
 
     fn find_gap(&self, tuple: &[u32], id: Id) -> Option<u32> {
-        let lists = tuple.iter().map(|&value| &self.gaps_by_value[value as usize]);
+        let lists = tuple
+            .iter()
+            .map(|&value| &self.gaps_by_value[value as usize]);
         let shortest = lists.min_by_key(|list| list.len())?;
-        shortest.iter().copied().find(|&gap| self.gaps[gap as usize].id == id)
+        shortest
+            .iter()
+            .copied()
+            .find(|&gap| self.gaps[gap as usize].id == id)
     }
 
     fn close_gap(&mut self, tuple: &[u32], id: Id) {
@@ -257,6 +279,8 @@ impl<'a> Ledger<'a> {
 impl Ledger<'_> {
     /// The tuples that have extra weight, with that weight.
     pub(super) fn raised(&self) -> impl Iterator<Item = (&Tuple, i32)> {
-        self.raised.iter().map(|(id, tuple)| (tuple, self.extra_weight(*id)))
+        self.raised
+            .iter()
+            .map(|(id, tuple)| (tuple, self.extra_weight(*id)))
     }
 }

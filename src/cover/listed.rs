@@ -75,7 +75,14 @@ impl Listed {
     }
 
     /// Books a value that a row has just lost or is about to gain. Returns the work done.
-    pub fn toggle(&mut self, array: &Array, slot: u32, value: u32, gained: bool, ledger: &mut Ledger<'_>) -> u64 {
+    pub fn toggle(
+        &mut self,
+        array: &Array,
+        slot: u32,
+        value: u32,
+        gained: bool,
+        ledger: &mut Ledger<'_>,
+    ) -> u64 {
         let (row, entries) = (array.row(slot), &self.entries[value as usize]);
         if self.matching.len() < entries.len() {
             self.matching.resize(entries.len(), 0);
@@ -85,7 +92,10 @@ impl Listed {
             self.matching[found] = entry.tuple;
             found += usize::from(row.has(entry.partners[0]) & row.has(entry.partners[1]));
         }
-        for &position in self.matching[..found].iter().chain(&self.singles[value as usize]) {
+        for &position in self.matching[..found]
+            .iter()
+            .chain(&self.singles[value as usize])
+        {
             let tuple = self.tuples.get(position);
             if tuple.len() <= 3 || tuple.iter().all(|&other| other == value || row.has(other)) {
                 let others = array.count(tuple);

@@ -20,7 +20,7 @@ mod tests;
 
 pub(crate) use array::{Array, Holders};
 pub(crate) use kernel::Sink;
-pub(crate) use ledger::{Gap, Ledger};
+pub(crate) use ledger::Ledger;
 pub(crate) use risk::Risk;
 pub(crate) use scan::Scanner;
 pub(crate) use state::{Cover, Tracking};

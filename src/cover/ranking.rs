@@ -27,7 +27,10 @@ pub(super) struct Ranking {
 impl Ranking {
     /// Ranks live values by their rarity in an array.
     pub fn new(rules: &Rules, array: &Array, values: &[u32]) -> Self {
-        let mut ranked: Vec<(u32, u32)> = values.iter().map(|&value| (rarity(array, value), value)).collect();
+        let mut ranked: Vec<(u32, u32)> = values
+            .iter()
+            .map(|&value| (rarity(array, value), value))
+            .collect();
         let size = |value| rules.layout.size(rules.layout.column(value));
         ranked.sort_by_key(|&(rarity, value)| std::cmp::Reverse((rarity, size(value))));
         let (rarities, values): (Vec<u32>, Vec<u32>) = ranked.into_iter().unzip();
@@ -36,7 +39,8 @@ impl Ranking {
             ranks[value as usize] = rank;
         }
         let rarest = rarities.first().copied().unwrap_or(0);
-        let at_least = (0..=rarest).map(|least| rarities.partition_point(|&rarity| rarity >= least) as u32);
+        let at_least =
+            (0..=rarest).map(|least| rarities.partition_point(|&rarity| rarity >= least) as u32);
 
         let mut compatible = BitMatrix::new(values.len(), values.len());
         let all_ranks = set_of(values.len(), 0..values.len() as u32);
@@ -94,7 +98,11 @@ impl RankedRows {
             groups_per_block,
         };
         for &slot in array.live() {
-            for rank in array.row(slot).ones().filter_map(|value| ranking.rank(value)) {
+            for rank in array
+                .row(slot)
+                .ones()
+                .filter_map(|value| ranking.rank(value))
+            {
                 rows.toggle(slot, rank);
             }
         }

@@ -23,15 +23,24 @@ pub(crate) struct Risk(Vec<f64>);
 impl Risk {
     /// Over the tuples of `values`, which are in ascending order.
     pub fn new(layout: &Layout, array: &Array, values: &[u32], strength: usize) -> Self {
-        let rarest = values.iter().map(|&value| rarity(array, value)).max().unwrap_or(0) as usize;
-        let mut counts: Vec<Vec<f64>> = (0..=strength).map(|size| vec![0.0; size * rarest + 1]).collect();
+        let rarest = values
+            .iter()
+            .map(|&value| rarity(array, value))
+            .max()
+            .unwrap_or(0) as usize;
+        let mut counts: Vec<Vec<f64>> = (0..=strength)
+            .map(|size| vec![0.0; size * rarest + 1])
+            .collect();
         counts[0][0] = 1.0;
         for column in values.chunk_by(|&left, &right| layout.column(left) == layout.column(right)) {
             for size in (1..=strength).rev() {
                 let (smaller, larger) = counts.split_at_mut(size);
                 for &value in column {
                     let shifted = &mut larger[0][rarity(array, value) as usize..];
-                    shifted.iter_mut().zip(&smaller[size - 1]).for_each(|(sum, count)| *sum += count);
+                    shifted
+                        .iter_mut()
+                        .zip(&smaller[size - 1])
+                        .for_each(|(sum, count)| *sum += count);
                 }
             }
         }
@@ -60,6 +69,10 @@ impl Risk {
         let threshold = safe.count();
         // Skipping a few tuples is not worth the scans that it makes necessary.
         let skipped: f64 = self.0[..threshold].iter().sum();
-        if skipped < 0.3 * self.0.iter().sum::<f64>() { 0 } else { threshold as u32 }
+        if skipped < 0.3 * self.0.iter().sum::<f64>() {
+            0
+        } else {
+            threshold as u32
+        }
     }
 }

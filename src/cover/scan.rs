@@ -19,10 +19,9 @@ pub(crate) struct Scanner {
 
 impl Scanner {
     pub fn new(rules: &Rules, array: &Array, scope: &Scope) -> Self {
-        let values = rules.layout.values_of(&scope.columns);
-        let live: Vec<u32> = values.filter(|&value| !rules.conflicts.is_dead(value)).collect();
+        
         Self {
-            ranking: Ranking::new(rules, array, &live),
+            ranking: Ranking::new(rules, array, &scope.values),
             strength: scope.strength,
             level: Level::new(),
         }

@@ -54,7 +54,13 @@ pub(crate) struct Cover<'a> {
 impl<'a> Cover<'a> {
     /// Tracks the scopes, the problem's patterns and those of the `suspects` that no scope's
     /// tracker follows. If `stop` says so, it returns early with books that are of no use.
-    pub fn new(tracking: Tracking<'a>, array: Array, scopes: &[Scope], suspects: &Lists<u32>, stop: Cancel<'_>) -> Self {
+    pub fn new(
+        tracking: Tracking<'a>,
+        array: Array,
+        scopes: &[Scope],
+        suspects: &Lists<u32>,
+        stop: Cancel<'_>,
+    ) -> Self {
         let layout = tracking.problem.layout();
         let mut cover = Self {
             tracking,
@@ -67,12 +73,20 @@ impl<'a> Cover<'a> {
         };
         cover.work += (cover.ledger.cells() + 50 * layout.values()) as u64;
         for pattern in &tracking.problem.patterns {
-            cover.listed.add(pattern, PATTERN_WEIGHT, &cover.array, &mut cover.ledger);
+            cover
+                .listed
+                .add(pattern, PATTERN_WEIGHT, &cover.array, &mut cover.ledger);
         }
         for scope in scopes {
             if tracking.tables && cover.suits_table(scope) {
                 let rules = &tracking.problem.rules;
-                let table = Table::new(rules, scope, &cover.array, tracking.witness, &mut cover.ledger);
+                let table = Table::new(
+                    rules,
+                    scope,
+                    &cover.array,
+                    tracking.witness,
+                    &mut cover.ledger,
+                );
                 cover.work += table.build_work(cover.array.len());
                 cover.tables.push(table);
             } else {
@@ -81,10 +95,15 @@ impl<'a> Cover<'a> {
         }
         for tuple in suspects.iter() {
             let skips = |(fold, auditor): &(Fold, Option<Auditor>)| {
-                auditor.as_ref().is_some_and(|auditor| auditor.includes(tuple)) && !fold.tracks(tuple)
+                auditor
+                    .as_ref()
+                    .is_some_and(|auditor| auditor.includes(tuple))
+                    && !fold.tracks(tuple)
             };
             if cover.folds.iter().any(skips) {
-                cover.listed.add(tuple, UNIT, &cover.array, &mut cover.ledger);
+                cover
+                    .listed
+                    .add(tuple, UNIT, &cover.array, &mut cover.ledger);
                 cover.work += 200;
             }
         }
@@ -106,24 +125,42 @@ impl<'a> Cover<'a> {
     }
 
     fn add_fold(&mut self, scope: &Scope, stop: Cancel<'_>) {
-        let Tracking { problem, implications, witness, tolerated_gaps, level, .. } = self.tracking;
+        let Tracking {
+            problem,
+            implications,
+            witness,
+            tolerated_gaps,
+            level,
+            ..
+        } = self.tracking;
         let layout = problem.layout();
-        let mut values: Vec<u32> = layout.values_of(&scope.columns).collect();
+        let mut values = scope.values.clone();
         let mut weak = set_of(layout.values(), []);
         implications.add_weaker(values.iter().copied(), &mut weak);
         let weak_count = values.iter().filter(|&&value| weak.has(value)).count();
-        let skips_implied = weak_count as f64 >= tune!("WEAK", MIN_WEAK_SHARE) * values.len() as f64;
+        let skips_implied =
+            weak_count as f64 >= tune!("WEAK", MIN_WEAK_SHARE) * values.len() as f64;
         values.retain(|&value| !(skips_implied && weak.has(value)));
         // At strength 2 one fold settles all of a cell's tuples, so skipping some saves nothing.
         let least_rarity = if scope.strength > 2 {
-            Risk::new(layout, &self.array, &values, scope.strength).safe_below(self.array.len(), tolerated_gaps)
+            Risk::new(layout, &self.array, &values, scope.strength)
+                .safe_below(self.array.len(), tolerated_gaps)
         } else {
             0
         };
         let salt = self.folds.len() as u64;
-        let fold = Fold::new(&problem.rules, &self.array, &values, scope.strength, least_rarity, salt, level);
+        let fold = Fold::new(
+            &problem.rules,
+            &self.array,
+            &values,
+            scope.strength,
+            least_rarity,
+            salt,
+            level,
+        );
         self.work += fold.book_all(&self.array, witness, &mut self.ledger, stop);
-        let auditor = (skips_implied || least_rarity > 0).then(|| Auditor::new(layout, scope, skips_implied));
+        let auditor =
+            (skips_implied || least_rarity > 0).then(|| Auditor::new(layout, scope, skips_implied));
         self.folds.push((fold, auditor));
     }
 
@@ -171,8 +208,12 @@ impl<'a> Cover<'a> {
             self.work += table.change(slot, self.array.row(slot), changes, &mut self.ledger);
         }
         // All go before any comes: a part of a valid row holds no impossible tuple.
-        changes.iter().for_each(|change| self.erase(slot, change.old));
-        changes.iter().for_each(|change| self.write(slot, change.new));
+        changes
+            .iter()
+            .for_each(|change| self.erase(slot, change.old));
+        changes
+            .iter()
+            .for_each(|change| self.write(slot, change.new));
     }
 
     pub fn remove_row(&mut self, slot: u32) {
@@ -186,7 +227,10 @@ impl<'a> Cover<'a> {
 
     /// Adds a valid row. The array must be below its capacity.
     pub fn add_row(&mut self, row: &[u64]) -> u32 {
-        assert!(self.array.len() < self.array.capacity(), "the books have no room for another row");
+        assert!(
+            self.array.len() < self.array.capacity(),
+            "the books have no room for another row"
+        );
         let slot = self.array.open_slot();
         for table in &mut self.tables {
             self.work += table.toggle_row(slot, row, true, &mut self.ledger);
@@ -209,7 +253,9 @@ impl<'a> Cover<'a> {
         for (fold, _) in &mut self.folds {
             self.work += fold.toggle(&self.array, slot, value, gained, &mut self.ledger);
         }
-        self.work += 5 + self.listed.toggle(&self.array, slot, value, gained, &mut self.ledger);
+        self.work += 5 + self
+            .listed
+            .toggle(&self.array, slot, value, gained, &mut self.ledger);
     }
 
     /// Adds weight to the gap at a position.

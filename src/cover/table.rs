@@ -5,14 +5,15 @@
 
 use super::ledger::{Id, UNIT};
 use super::{Array, Holders, Ledger};
-use crate::bits::Bits;
+use crate::bits::{Bits, set_of};
 use crate::lists::Lists;
 use crate::logic::{Change, Rules, Scope};
 
 /// An entry's low half counts the rows that hold the tuple. Its high half sums their slots, which
 /// names the row when there is just one.
 const COUNT_BITS: u32 = 16;
-/// An impossible tuple starts at this count, so that a row passing through it books nothing.
+/// A tuple that needs no covering starts at this count, so that a row passing through it books
+/// nothing.
 const NEVER_THIN: u32 = 2;
 /// Room for the places of a tuple in an index into `terms`.
 const PLACES: usize = 8;
@@ -28,7 +29,9 @@ pub(super) const MAX_COLUMNS: usize = (1 << 16) / PLACES;
 pub(super) struct Table<'a> {
     rules: &'a Rules,
     scope: Scope,
-    /// By column.
+    /// The scope's values.
+ demanded: Vec<u64>,
+ /// By column.
     members: Vec<u32>,
     /// By value, then place.
     terms_of_value: Vec<[u32; PLACES]>,
@@ -56,7 +59,13 @@ struct Thin {
 
 impl<'a> Table<'a> {
     /// `witness` covers every possible tuple.
-    pub fn new(rules: &'a Rules, scope: &Scope, array: &Array, witness: &Array, ledger: &mut Ledger<'_>) -> Self {
+    pub fn new(
+        rules: &'a Rules,
+        scope: &Scope,
+        array: &Array,
+        witness: &Array,
+        ledger: &mut Ledger<'_>,
+    ) -> Self {
         let layout = &rules.layout;
         let mut members = vec![NOT_IN_SCOPE; layout.columns()];
         let mut terms_of_value = vec![[0; PLACES]; layout.values()];
@@ -81,6 +90,7 @@ impl<'a> Table<'a> {
         let mut table = Self {
             rules,
             scope: scope.clone(),
+ demanded: set_of(layout.values(), scope.values.iter().copied()),
             members,
             terms_of_value,
             sets,
@@ -96,7 +106,14 @@ impl<'a> Table<'a> {
             table.update_row::<true, false>(slot, ledger);
         }
         let mut tuple = vec![0; scope.strength];
-        table.book_all(scope.strength, scope.columns.len(), 0, &mut tuple, witness, ledger);
+        table.book_all(
+            scope.strength,
+            scope.columns.len(),
+            0,
+            &mut tuple,
+            witness,
+            ledger,
+        );
         table
     }
 
@@ -119,11 +136,24 @@ impl<'a> Table<'a> {
     }
 
     /// Books every thin tuple whose first `places` values come from the first `members` members.
-    fn book_all(&mut self, places: usize, members: usize, index: u32, tuple: &mut [u32], witness: &Array, ledger: &mut Ledger<'_>) {
+    fn book_all(
+        &mut self,
+        places: usize,
+        members: usize,
+        index: u32,
+        tuple: &mut [u32],
+        witness: &Array,
+        ledger: &mut Ledger<'_>,
+    ) {
         let Some(place) = places.checked_sub(1) else {
             let entry = &mut self.entries[index as usize];
-            let peaceful = |&value: &u32| tuple.iter().all(|&other| !self.rules.conflicts.of(value).has(other));
+            let peaceful = |&value: &u32| {
+                tuple
+                    .iter()
+                    .all(|&other| !self.rules.conflicts.of(value).has(other))
+            };
             match holders(*entry) {
+ _ if !tuple.iter().all(|&value| self.demanded.has(value)) => *entry += NEVER_THIN,
                 Holders::Many => {}
                 Holders::One(slot) => ledger.credit(slot, tuple, UNIT),
                 Holders::None if tuple.iter().all(peaceful) && witness.covers(tuple) => {
@@ -156,7 +186,13 @@ impl<'a> Table<'a> {
     }
 
     /// Books changes to `row`, which they have not yet been made to. Returns the work done.
-    pub fn change(&mut self, slot: u32, row: &[u64], changes: &[Change], ledger: &mut Ledger<'_>) -> u64 {
+    pub fn change(
+        &mut self,
+        slot: u32,
+        row: &[u64],
+        changes: &[Change],
+        ledger: &mut Ledger<'_>,
+    ) -> u64 {
         let mut work = 0;
         for &Change { new, .. } in changes {
             let member = self.members[self.rules.layout.column(new) as usize];
@@ -176,7 +212,13 @@ impl<'a> Table<'a> {
     }
 
     /// Books a whole row that comes or goes. Returns the work done.
-    pub fn toggle_row(&mut self, slot: u32, row: &[u64], gained: bool, ledger: &mut Ledger<'_>) -> u64 {
+    pub fn toggle_row(
+        &mut self,
+        slot: u32,
+        row: &[u64],
+        gained: bool,
+        ledger: &mut Ledger<'_>,
+    ) -> u64 {
         self.load(row);
         if gained {
             self.update_row::<true, true>(slot, ledger);
@@ -186,7 +228,11 @@ impl<'a> Table<'a> {
         self.row_work()
     }
 
-    fn update_row<const GAINED: bool, const BOOK: bool>(&mut self, slot: u32, ledger: &mut Ledger<'_>) {
+    fn update_row<const GAINED: bool, const BOOK: bool>(
+        &mut self,
+        slot: u32,
+        ledger: &mut Ledger<'_>,
+    ) {
         // Each set has one last member.
         for member in self.scope.strength - 1..self.cells.len() {
             self.update::<GAINED, BOOK>(slot, member, self.scope.strength - 1, ledger);
@@ -194,14 +240,25 @@ impl<'a> Table<'a> {
     }
 
     /// Updates the tuples of the row at hand in which a member has `first_place` or a later one.
-    fn update<const GAINED: bool, const BOOK: bool>(&mut self, slot: u32, member: usize, first_place: usize, ledger: &mut Ledger<'_>) {
+    fn update<const GAINED: bool, const BOOK: bool>(
+        &mut self,
+        slot: u32,
+        member: usize,
+        first_place: usize,
+        ledger: &mut Ledger<'_>,
+    ) {
         match self.scope.strength {
             1 => self.update_with::<0, GAINED, BOOK>(slot, member, first_place, ledger),
             2 => self.update_with::<1, GAINED, BOOK>(slot, member, first_place, ledger),
             3 => self.update_with::<2, GAINED, BOOK>(slot, member, first_place, ledger),
             4 => self.update_with::<3, GAINED, BOOK>(slot, member, first_place, ledger),
             5 => self.update_with::<4, GAINED, BOOK>(slot, member, first_place, ledger),
-            _ => self.update_with::<{ MAX_STRENGTH - 1 }, GAINED, BOOK>(slot, member, first_place, ledger),
+            _ => self.update_with::<{ MAX_STRENGTH - 1 }, GAINED, BOOK>(
+                slot,
+                member,
+                first_place,
+                ledger,
+            ),
         }
     }
 
@@ -214,7 +271,11 @@ impl<'a> Table<'a> {
     ) {
         let share = slot << COUNT_BITS | 1;
         let terms = self.terms.as_flattened();
-        let (entries, thin, columns) = (&mut self.entries[..], &mut self.thin[..], &self.scope.columns[..]);
+        let (entries, thin, columns) = (
+            &mut self.entries[..],
+            &mut self.thin[..],
+            &self.scope.columns[..],
+        );
         for place in first_place..=OTHERS {
             let own_term = terms[member * PLACES + place];
             let flat = self.sets.get((member * (OTHERS + 1) + place) as u32);
@@ -223,25 +284,51 @@ impl<'a> Table<'a> {
             // Without a branch, so that many entries are on their way from memory at once.
             let mut found = 0;
             for set in 0..set_count {
-                let index = others_in(set).iter().fold(own_term, |sum, &term| sum + terms[term as usize]);
+                let index = others_in(set)
+                    .iter()
+                    .fold(own_term, |sum, &term| sum + terms[term as usize]);
                 let entry = &mut entries[index as usize];
-                let others = if GAINED { *entry } else { entry.wrapping_sub(share) };
-                *entry = if GAINED { others.wrapping_add(share) } else { others };
+                let others = if GAINED {
+                    *entry
+                } else {
+                    entry.wrapping_sub(share)
+                };
+                *entry = if GAINED {
+                    others.wrapping_add(share)
+                } else {
+                    others
+                };
                 if BOOK {
-                    thin[found] = Thin { set: set as u32, index, others };
+                    thin[found] = Thin {
+                        set: set as u32,
+                        index,
+                        others,
+                    };
                     found += usize::from(others as u16 <= 1);
                 }
             }
             let weighted = ledger.has_extra_weights();
             for &Thin { set, index, others } in &thin[..found] {
                 let id = Id::Numbered(self.first_id + index);
-                let members = others_in(set as usize).iter().map(|&term| term as usize / PLACES).chain([member]);
+                let members = others_in(set as usize)
+                    .iter()
+                    .map(|&term| term as usize / PLACES)
+                    .chain([member]);
                 if let Holders::One(owner) = holders(others) {
                     let weight = UNIT + if weighted { ledger.extra_weight(id) } else { 0 };
-                    members.for_each(|member| ledger.credit_cell(owner, columns[member], if GAINED { -weight } else { weight }));
+                    members.for_each(|member| {
+                        ledger.credit_cell(
+                            owner,
+                            columns[member],
+                            if GAINED { -weight } else { weight },
+                        )
+                    });
                 } else {
                     let mut tuple = [0; MAX_STRENGTH];
-                    tuple.iter_mut().zip(members).for_each(|(value, member)| *value = self.cells[member]);
+                    tuple
+                        .iter_mut()
+                        .zip(members)
+                        .for_each(|(value, member)| *value = self.cells[member]);
                     ledger.book(slot, GAINED, Holders::None, &tuple[..=OTHERS], id, UNIT);
                 }
             }
@@ -265,15 +352,23 @@ fn sets_through_members(members: usize, strength: usize) -> Lists<u16> {
     let mut set: Vec<usize> = (0..strength).collect();
     loop {
         for (place, &member) in set.iter().enumerate() {
-            let others = set.iter().enumerate().filter(|&(other_place, _)| other_place != place);
-            lists[member * strength + place].extend(others.map(|(place, member)| (member * PLACES + place) as u16));
+            let others = set
+                .iter()
+                .enumerate()
+                .filter(|&(other_place, _)| other_place != place);
+            lists[member * strength + place]
+                .extend(others.map(|(place, member)| (member * PLACES + place) as u16));
         }
-        let has_room = |&place: &usize| set[place] + 1 < set.get(place + 1).copied().unwrap_or(members);
+        let has_room =
+            |&place: &usize| set[place] + 1 < set.get(place + 1).copied().unwrap_or(members);
         let Some(turning) = (0..strength).find(has_room) else {
             break;
         };
         set[turning] += 1;
-        set[..turning].iter_mut().enumerate().for_each(|(place, member)| *member = place);
+        set[..turning]
+            .iter_mut()
+            .enumerate()
+            .for_each(|(place, member)| *member = place);
     }
     let mut sets = Lists::default();
     lists.iter().for_each(|list| sets.push(list));

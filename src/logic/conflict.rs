@@ -6,7 +6,11 @@ use super::solver::Solver;
 use crate::error::Result;
 
 /// Rules that together forbid every row with these values, none of which can be left out.
-pub(super) fn conflicting_rules(encoding: &Encoding, values: &[u32], cancel: Cancel<'_>) -> Result<Vec<usize>> {
+pub(super) fn conflicting_rules(
+    encoding: &Encoding,
+    values: &[u32],
+    cancel: Cancel<'_>,
+) -> Result<Vec<usize>> {
     let formula = &encoding.formula;
     let mut solver = Solver::without_clauses(&formula.layout, cancel);
     let mut suspects = Vec::new();
@@ -21,7 +25,11 @@ pub(super) fn conflicting_rules(encoding: &Encoding, values: &[u32], cancel: Can
     let mut guilty: Vec<(usize, i32)> = Vec::new();
     let mut on_trial = None;
     loop {
-        let switches: Vec<i32> = guilty.iter().chain(&suspects).map(|&(_, switch)| switch).collect();
+        let switches: Vec<i32> = guilty
+            .iter()
+            .chain(&suspects)
+            .map(|&(_, switch)| switch)
+            .collect();
         if solver.allows(values, &switches)? {
             guilty.extend(on_trial);
         } else {

@@ -123,7 +123,11 @@ impl<'a> Draft<'a> {
             self.row.add(old);
         }
         std::mem::swap(&mut self.banned, &mut self.banned_before);
-        Err(if self.has_chosen { Refusal::DeadEnd } else { Refusal::Impossible })
+        Err(if self.has_chosen {
+            Refusal::DeadEnd
+        } else {
+            Refusal::Impossible
+        })
     }
 
     /// Writes each value that still fits, in order.
@@ -142,7 +146,12 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn attempt(&mut self, values: &[u32], mut checked: usize, advice: &mut Advice<impl Fn(u32) -> i64>) -> Option<()> {
+    fn attempt(
+        &mut self,
+        values: &[u32],
+        mut checked: usize,
+        advice: &mut Advice<impl Fn(u32) -> i64>,
+    ) -> Option<()> {
         for &value in values {
             self.fix(value)?;
         }
@@ -192,7 +201,10 @@ impl<'a> Draft<'a> {
     }
 
     /// Replaces each banned value that has only one replacement. Returns one that has several.
-    #[allow(clippy::option_option, reason = "the outer one is failure, as in the other steps")]
+    #[allow(
+        clippy::option_option,
+        reason = "the outer one is failure, as in the other steps"
+    )]
     fn replace_banned(&mut self) -> Option<Option<u32>> {
         let layout = &self.rules.layout;
         loop {
@@ -203,7 +215,9 @@ impl<'a> Draft<'a> {
                 while offending != 0 {
                     let old = word as u32 * 64 + offending.trailing_zeros();
                     offending &= offending - 1;
-                    let mut allowed = layout.range(layout.column(old)).filter(|&value| !self.banned.has(value));
+                    let mut allowed = layout
+                        .range(layout.column(old))
+                        .filter(|&value| !self.banned.has(value));
                     match (allowed.next()?, allowed.next()) {
                         (only, None) => self.fix(only)?,
                         _ => undecided = Some(old),
@@ -229,7 +243,9 @@ impl<'a> Draft<'a> {
         let rotated = (start..range.end).chain(range.start..start);
         let mut allowed = rotated.filter(|&value| value != old && !self.banned.has(value));
         let mut tries = allowed.clone().take(REPLACEMENT_TRIES);
-        tries.find(|&new| self.rules.allows_change(&self.row, old, new)).or_else(|| allowed.next())
+        tries
+            .find(|&new| self.rules.allows_change(&self.row, old, new))
+            .or_else(|| allowed.next())
     }
 
     /// The literals that could still be made true, if the clause is broken.
@@ -239,7 +255,9 @@ impl<'a> Draft<'a> {
         let possible = move |literal: &Literal| {
             let value = literal.value();
             if literal.is_negative() {
-                layout.range(layout.column(value)).any(|other| other != value && !self.banned.has(other))
+                layout
+                    .range(layout.column(value))
+                    .any(|other| other != value && !self.banned.has(other))
             } else {
                 !self.banned.has(value)
             }
@@ -250,7 +268,10 @@ impl<'a> Draft<'a> {
 
     fn mend_if_forced(&mut self, clause: u32) -> Option<()> {
         self.work += 4;
-        let Some(options) = self.remedies(clause).map(|mut all| (all.next(), all.next())) else {
+        let Some(options) = self
+            .remedies(clause)
+            .map(|mut all| (all.next(), all.next()))
+        else {
             return Some(());
         };
         match options {
@@ -262,20 +283,28 @@ impl<'a> Draft<'a> {
         Some(())
     }
 
-    fn mend_by_choice(&mut self, clause: u32, advice: &mut Advice<impl Fn(u32) -> i64>) -> Option<()> {
+    fn mend_by_choice(
+        &mut self,
+        clause: u32,
+        advice: &mut Advice<impl Fn(u32) -> i64>,
+    ) -> Option<()> {
         let rules = self.rules;
         let Some(remedies) = self.remedies(clause) else {
             return Some(());
         };
         let mut options = 0;
-        let guided = remedies.filter(|literal| advice.guide.is_none_or(|guide| literal.holds(guide)));
+        let guided =
+            remedies.filter(|literal| advice.guide.is_none_or(|guide| literal.holds(guide)));
         let best = guided.min_by_key(|literal| {
             options += 1;
             let cost = |value| (advice.cost)(rules.layout.column(value));
             let price = if literal.is_negative() {
                 cost(literal.value())
             } else {
-                self.row.common(rules.conflicts.of(literal.value())).map(cost).sum()
+                self.row
+                    .common(rules.conflicts.of(literal.value()))
+                    .map(cost)
+                    .sum()
             };
             (price, below(advice.rng, 1 << 16))
         })?;

@@ -31,7 +31,10 @@ pub(super) struct Encoding {
 }
 
 pub(super) fn encode(model: &Model) -> Result<Encoding> {
-    let sizes = model.parameters.iter().map(|parameter| parameter.values.len());
+    let sizes = model
+        .parameters
+        .iter()
+        .map(|parameter| parameter.values.len());
     let mut encoder = Encoder {
         layout: Layout::new(sizes),
         clauses: Lists::default(),
@@ -53,7 +56,9 @@ pub(super) fn encode(model: &Model) -> Result<Encoding> {
         })?;
         clauses_of_rule.push(start..encoder.clauses.len() as u32);
     }
-    let Encoder { layout, clauses, .. } = encoder;
+    let Encoder {
+        layout, clauses, ..
+    } = encoder;
     Ok(Encoding {
         formula: Formula { layout, clauses },
         clauses_of_rule,
@@ -76,7 +81,9 @@ impl Table {
 
     /// Whether the two tables depend on different columns.
     fn crosses(&self, other: &Self) -> bool {
-        self.column.zip(other.column).is_some_and(|(ours, theirs)| ours != theirs)
+        self.column
+            .zip(other.column)
+            .is_some_and(|(ours, theirs)| ours != theirs)
     }
 }
 
@@ -145,7 +152,10 @@ impl Encoder {
     fn equivalence(&mut self, left: &Expr, right: &Expr, truth: bool) -> Sized<Cnf> {
         let mut halves = Vec::new();
         for side in [false, true] {
-            let operands = vec![self.shared_cnf(left, side)?, self.shared_cnf(right, side != truth)?];
+            let operands = vec![
+                self.shared_cnf(left, side)?,
+                self.shared_cnf(right, side != truth)?,
+            ];
             halves.push(self.disjunction(operands)?);
         }
         Ok(self.conjunction(halves))
@@ -170,7 +180,8 @@ impl Encoder {
         if operands.iter().any(Vec::is_empty) {
             return Ok(Vec::new());
         }
-        let (singles, others): (Vec<_>, Vec<_>) = operands.into_iter().partition(|cnf| cnf.len() == 1);
+        let (singles, others): (Vec<_>, Vec<_>) =
+            operands.into_iter().partition(|cnf| cnf.len() == 1);
         let mut product = self.single(singles.into_iter().flatten().flatten().collect());
         for mut factor in others {
             if product.len() > 1 && product.len() * factor.len() > MAX_PRODUCT {
@@ -211,11 +222,15 @@ impl Encoder {
         cnf.sort_by_key(Vec::len);
         let mut kept: Vec<(u64, Clause)> = Vec::new();
         for clause in cnf {
-            let columns = clause.iter().map(|literal| self.layout.column(literal.value()));
+            let columns = clause
+                .iter()
+                .map(|literal| self.layout.column(literal.value()));
             let signature = columns.fold(0u64, |bits, column| bits | 1 << (column % 64));
             let subsumes = |(bits, shorter): &(u64, Clause)| {
                 bits & !signature == 0
-                    && shorter.iter().all(|literal| clause.binary_search(literal).is_ok())
+                    && shorter
+                        .iter()
+                        .all(|literal| clause.binary_search(literal).is_ok())
             };
             if !kept.iter().any(subsumes) {
                 kept.push((signature, clause));
@@ -229,7 +244,11 @@ impl Encoder {
         if most >= parts.len() {
             return Ok(Vec::new());
         }
-        let largest = if most == 1 { MAX_PAIRS } else { MAX_PRODUCT / 4 };
+        let largest = if most == 1 {
+            MAX_PAIRS
+        } else {
+            MAX_PRODUCT / 4
+        };
         // `so_far[n]` says that at most `n` of the parts seen so far count.
         let mut so_far = vec![Cnf::new(); most + 1];
         for (seen, part) in parts.iter().enumerate() {
@@ -243,17 +262,29 @@ impl Encoder {
                 };
                 let mut cnf = std::mem::take(&mut so_far[count]);
                 cnf.extend(self.disjunction(vec![not_counted.clone(), fewer])?);
-                let allowed = if count == most { largest } else { MAX_PRODUCT / 4 };
+                let allowed = if count == most {
+                    largest
+                } else {
+                    MAX_PRODUCT / 4
+                };
                 so_far[count] = self.within(allowed, cnf)?;
             }
         }
         Ok(so_far.swap_remove(most))
     }
 
-    fn compare(&mut self, comparison: Comparison, left: &Term, right: &Term, truth: bool) -> Sized<Cnf> {
+    fn compare(
+        &mut self,
+        comparison: Comparison,
+        left: &Term,
+        right: &Term,
+        truth: bool,
+    ) -> Sized<Cnf> {
         let (left, right) = (self.table(left)?, self.table(right)?);
         let wanted = |left: Option<i64>, right: Option<i64>| {
-            left.zip(right).is_some_and(|(left, right)| comparison.holds(&left, &right)) == truth
+            left.zip(right)
+                .is_some_and(|(left, right)| comparison.holds(&left, &right))
+                == truth
         };
         if left.crosses(&right) {
             self.room_for(left.numbers.len() * right.numbers.len())?;
@@ -276,7 +307,9 @@ impl Encoder {
     }
 
     fn values(&self, table: &Table) -> Range<u32> {
-        table.column.map_or(0..0, |column| self.layout.range(column))
+        table
+            .column
+            .map_or(0..0, |column| self.layout.range(column))
     }
 
     fn table(&mut self, term: &Term) -> Sized<Table> {
@@ -303,11 +336,16 @@ impl Encoder {
             let positions = 0..left.numbers.len().max(right.numbers.len());
             return Ok(Table {
                 column: left.column.or(right.column),
-                numbers: positions.map(|at| result(left.at(at), right.at(at))).collect(),
+                numbers: positions
+                    .map(|at| result(left.at(at), right.at(at)))
+                    .collect(),
             });
         }
         self.room_for(3 * left.numbers.len() * right.numbers.len())?;
-        let results = left.numbers.iter().flat_map(|&a| right.numbers.iter().map(move |&b| result(a, b)));
+        let results = left
+            .numbers
+            .iter()
+            .flat_map(|&a| right.numbers.iter().map(move |&b| result(a, b)));
         let mut numbers: Vec<_> = results.collect();
         numbers.sort_unstable();
         numbers.dedup();
@@ -316,7 +354,11 @@ impl Encoder {
             for (second, &b) in self.values(right).zip(&right.numbers) {
                 let position = numbers.partition_point(|&number| number < result(a, b));
                 let outcome = self.layout.value(column as usize, position as u32);
-                self.emit(vec![Literal::is_not(first), Literal::is_not(second), Literal::is(outcome)])?;
+                self.emit(vec![
+                    Literal::is_not(first),
+                    Literal::is_not(second),
+                    Literal::is(outcome),
+                ])?;
             }
         }
         Ok(Table {

@@ -225,7 +225,10 @@ mod tests {
     fn normal_form_keeps_the_meaning_of_every_clause() {
         let layout = Layout::new([1, 2, 4]);
         for choice in 0u32..1 << 14 {
-            let written: Vec<_> = (0..14).filter(|code| choice >> code & 1 == 1).map(Literal).collect();
+            let written: Vec<_> = (0..14)
+                .filter(|code| choice >> code & 1 == 1)
+                .map(Literal)
+                .collect();
             let mut normal = written.clone();
             let binds = layout.normalize(&mut normal);
             for (second, third) in (1..3).flat_map(|a| (3..7).map(move |b| (a, b))) {

@@ -19,7 +19,11 @@ impl Implications {
         let count = rules.layout.values();
         let mut implied = BitMatrix::new(count, count);
         for strong in values.ones() {
-            for weak in rules.conflicts.implied(&rules.layout, strong).filter(|&weak| values.has(weak)) {
+            for weak in rules
+                .conflicts
+                .implied(&rules.layout, strong)
+                .filter(|&weak| values.has(weak))
+            {
                 // Of two equivalent values, the earlier stands in for the later.
                 if !implied.set(weak).has(strong) {
                     implied.set_mut(strong).add(weak);
@@ -48,7 +52,10 @@ impl Implications {
     /// Adds to `weak` the values that one of `strong` stands in for.
     pub fn add_weaker(&self, strong: impl Iterator<Item = u32>, weak: &mut [u64]) {
         for value in strong {
-            self.weaker.get(value).iter().for_each(|&other| weak.add(other));
+            self.weaker
+                .get(value)
+                .iter()
+                .for_each(|&other| weak.add(other));
         }
     }
 }

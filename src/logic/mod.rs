@@ -19,7 +19,7 @@ mod settle;
 mod solver;
 
 pub(crate) use draft::{Change, Draft};
-pub(crate) use formula::{Formula, Layout};
+pub(crate) use formula::Layout;
 pub(crate) use implications::Implications;
 pub(crate) use oracle::Oracle;
 pub(crate) use problem::{Problem, Scope};

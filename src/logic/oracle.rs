@@ -42,7 +42,8 @@ impl<'a> Oracle<'a> {
         if tuple.len() < 3 || problem.rules.long_clauses().len() == 0 {
             return Ok(true);
         }
-        let component = |&value: &u32| problem.components[problem.rules.layout.column(value) as usize];
+        let component =
+            |&value: &u32| problem.components[problem.rules.layout.column(value) as usize];
         let mut sorted = Tuple::from_slice(tuple);
         sorted.sort_unstable_by_key(|value| (component(value), *value));
         for part in sorted.chunk_by(|left, right| component(left) == component(right)) {
@@ -81,28 +82,44 @@ impl<'a> Oracle<'a> {
             Err(Refusal::DeadEnd) if self.has_impossible_part(values) => return Ok(false),
             Err(Refusal::DeadEnd) => {}
         }
-        let solver = self.solver.get_or_insert_with(|| Solver::new(&self.problem.formula, self.cancel));
+        let solver = self
+            .solver
+            .get_or_insert_with(|| Solver::new(&self.problem.formula, self.cancel));
         let Some(row) = solver.row_with(values)? else {
-            let core: Tuple = values.iter().copied().filter(|&value| solver.blames(value)).collect();
+            let core: Tuple = values
+                .iter()
+                .copied()
+                .filter(|&value| solver.blames(value))
+                .collect();
             if core.len() < values.len() {
                 self.remember(core, false);
             }
             return Ok(false);
         };
         if !values.iter().all(|&value| row.has(value)) {
-            return Err(Error::Internal("the solver's row lacks an assumed value".into()));
+            return Err(Error::Internal(
+                "the solver's row lacks an assumed value".into(),
+            ));
         }
         self.draft.load(&row);
         Ok(true)
     }
 
     fn has_impossible_part(&self, values: &[u32]) -> bool {
-        let subsets = if values.len() <= 8 { 1u32 << values.len() } else { 0 };
-        (0..subsets).filter(|subset| subset.count_ones() >= 3).any(|subset| {
-            let chosen = (0..).zip(values).filter(|(position, _)| subset >> position & 1 == 1);
-            let part: Tuple = chosen.map(|(_, &value)| value).collect();
-            self.known.get(&part) == Some(&false)
-        })
+        let subsets = if values.len() <= 8 {
+            1u32 << values.len()
+        } else {
+            0
+        };
+        (0..subsets)
+            .filter(|subset| subset.count_ones() >= 3)
+            .any(|subset| {
+                let chosen = (0..)
+                    .zip(values)
+                    .filter(|(position, _)| subset >> position & 1 == 1);
+                let part: Tuple = chosen.map(|(_, &value)| value).collect();
+                self.known.get(&part) == Some(&false)
+            })
     }
 
     fn remember(&mut self, part: Tuple, answer: bool) {

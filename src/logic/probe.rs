@@ -60,10 +60,14 @@ impl<'a> Propagator<'a> {
         let ranges = (0..layout.columns() as u32).map(|column| layout.range(column));
         Self {
             formula,
-            clauses_with: formula.clauses.index_by(2 * layout.values(), |literal| literal.code() as usize),
+            clauses_with: formula
+                .clauses
+                .index_by(2 * layout.values(), |literal| literal.code() as usize),
             banned: bitvec::bitvec![0; layout.values()],
             left: ranges.clone().map(|range| range.len() as u32).collect(),
-            sum_left: ranges.map(|range| range.fold(0, u32::wrapping_add)).collect(),
+            sum_left: ranges
+                .map(|range| range.fold(0, u32::wrapping_add))
+                .collect(),
             trail: Vec::new(),
             contradiction: false,
         }
@@ -87,7 +91,10 @@ impl<'a> Propagator<'a> {
 
     fn choose(&mut self, value: u32) {
         let layout = &self.formula.layout;
-        for other in layout.range(layout.column(value)).filter(|&other| other != value) {
+        for other in layout
+            .range(layout.column(value))
+            .filter(|&other| other != value)
+        {
             self.ban(other);
         }
     }
@@ -110,7 +117,10 @@ impl<'a> Propagator<'a> {
             next += 1;
             let column = formula.layout.column(value);
             // Of a run of bans in one column, only the last need report the value that is left.
-            let last_of_run = self.trail.get(next).is_none_or(|&other| formula.layout.column(other) != column);
+            let last_of_run = self
+                .trail
+                .get(next)
+                .is_none_or(|&other| formula.layout.column(other) != column);
             let chosen = (last_of_run && self.left[column as usize] == 1)
                 .then(|| Literal::is_not(self.sum_left[column as usize]));
             for falsified in [Literal::is(value)].into_iter().chain(chosen) {
@@ -134,7 +144,10 @@ impl<'a> Propagator<'a> {
                 if banned == literal.is_negative() {
                     return;
                 }
-            } else if open.replace(literal).is_some_and(|other| layout.column(other.value()) != column) {
+            } else if open
+                .replace(literal)
+                .is_some_and(|other| layout.column(other.value()) != column)
+            {
                 return;
             }
         }

@@ -23,8 +23,22 @@ use crate::random::Rng;
 pub(crate) struct Scope {
     /// Ascending.
     pub columns: Vec<u32>,
+    /// The values of those columns that need covering, ascending. None is dead.
+    pub values: Vec<u32>,
     /// From 1 to the number of columns.
     pub strength: usize,
+}
+
+impl Scope {
+    /// The same scope over its first `count` columns.
+    pub fn first_columns(&self, count: usize, layout: &Layout) -> Self {
+        let end = layout.range(self.columns[count - 1]).end;
+        Self {
+            columns: self.columns[..count].to_vec(),
+            values: self.values[..self.values.partition_point(|&value| value < end)].to_vec(),
+            strength: self.strength,
+        }
+    }
 }
 
 /// A satisfiable model, with its table of conflicts exact between covered values.
@@ -51,14 +65,32 @@ impl Problem {
         let (encoding, row) = satisfiable(model, cancel)?;
         let covered = covered_values(model, &encoding.formula.layout);
         // Propagation finds most of what can go, and the costly exact table then has less to do.
-        let rough = reduce(&encoding.formula, &probe(&encoding.formula, cancel)?, &covered);
+        let rough = reduce(
+            &encoding.formula,
+            &probe(&encoding.formula, cancel)?,
+            &covered,
+        );
         let (covered, row) = (rough.set(&covered), rough.set(&row));
-        let Reduction { formula, conflicts, images } = rough;
+        let Reduction {
+            formula,
+            conflicts,
+            images,
+        } = rough;
         let mut rules = Rules::new(&formula, conflicts);
-        settle(&formula, &mut rules, &covered, &row, &mut Rng::seed_from_u64(0), cancel)?;
+        settle(
+            &formula,
+            &mut rules,
+            &covered,
+            &row,
+            &mut Rng::seed_from_u64(0),
+            cancel,
+        )?;
         let exact = reduce(&formula, &rules.conflicts, &covered);
         drop(rules);
-        let images = images.into_iter().map(|image| exact.follow(image)).collect();
+        let images = images
+            .into_iter()
+            .map(|image| exact.follow(image))
+            .collect();
         let row = exact.set(&row);
         let rules = Rules::new(&exact.formula, exact.conflicts);
         let mut problem = Self::assemble(&encoding, exact.formula, rules, row, images);
@@ -67,10 +99,19 @@ impl Problem {
         let mut scopes = std::mem::take(&mut problem.scopes).into_iter();
         let first = scopes.next();
         let implied = |scope: &Scope| {
-            let within = |first: &Scope| scope.columns.iter().all(|column| first.columns.binary_search(column).is_ok());
+            let within = |first: &Scope| {
+                scope
+                    .columns
+                    .iter()
+                    .all(|column| first.columns.binary_search(column).is_ok())
+            };
             scope.strength <= general && first.as_ref().is_some_and(within)
         };
-        problem.scopes = first.clone().into_iter().chain(scopes.filter(|scope| !implied(scope))).collect();
+        problem.scopes = first
+            .clone()
+            .into_iter()
+            .chain(scopes.filter(|scope| !implied(scope)))
+            .collect();
         Ok(problem)
     }
 
@@ -80,14 +121,29 @@ impl Problem {
         let formula = encoding.formula.clone();
         let covered = covered_values(model, &formula.layout);
         let mut rules = Rules::new(&formula, probe(&formula, cancel)?);
-        settle(&formula, &mut rules, &covered, &row, &mut Rng::seed_from_u64(0), cancel)?;
-        let images = (0..formula.layout.values() as u32).map(Image::Value).collect();
+        settle(
+            &formula,
+            &mut rules,
+            &covered,
+            &row,
+            &mut Rng::seed_from_u64(0),
+            cancel,
+        )?;
+        let images = (0..formula.layout.values() as u32)
+            .map(Image::Value)
+            .collect();
         let mut problem = Self::assemble(&encoding, formula, rules, row, images);
         problem.add_demands(model, strength, &encoding, cancel)?;
         Ok(problem)
     }
 
-    fn assemble(encoding: &Encoding, formula: Formula, rules: Rules, valid_row: Vec<u64>, images: Vec<Image>) -> Self {
+    fn assemble(
+        encoding: &Encoding,
+        formula: Formula,
+        rules: Rules,
+        valid_row: Vec<u64>,
+        images: Vec<Image>,
+    ) -> Self {
         Self {
             components: formula.components(),
             formula,
@@ -101,21 +157,37 @@ impl Problem {
     }
 
     /// Translates the scopes and the patterns.
-    fn add_demands(&mut self, model: &Model, strength: usize, encoding: &Encoding, cancel: Cancel<'_>) -> Result<()> {
+    fn add_demands(
+        &mut self,
+        model: &Model,
+        strength: usize,
+        encoding: &Encoding,
+        cancel: Cancel<'_>,
+    ) -> Result<()> {
         let general: Vec<usize> = model.covered().collect();
-        let groups = model.groups.iter().map(|group| (&group.parameters, group.strength));
+        let groups = model
+            .groups
+            .iter()
+            .map(|group| (&group.parameters, group.strength));
         for (parameters, strength) in [(&general, strength)].into_iter().chain(groups) {
-            let values = parameters.iter().flat_map(|&parameter| self.original.range(parameter as u32));
+            let values = parameters
+                .iter()
+                .flat_map(|&parameter| self.original.range(parameter as u32));
             let kept = values.filter_map(|value| self.images[value as usize].value());
             let mut columns: Vec<u32> = kept.map(|value| self.layout().column(value)).collect();
             columns.sort_unstable();
             columns.dedup();
             // With fewer columns left than the strength, all their combinations remain to cover.
             let strength = strength.min(columns.len());
-            let sizes: Vec<usize> = columns.iter().map(|&column| self.layout().size(column)).collect();
+            let sizes: Vec<usize> = columns
+                .iter()
+                .map(|&column| self.layout().size(column))
+                .collect();
             limits::check_tuples(&sizes, strength)?;
             if strength > 0 {
-                self.scopes.push(Scope { columns, strength });
+                let values = self.layout().values_of(&columns);
+ let values = values.filter(|&value| !self.rules.conflicts.is_dead(value)).collect();
+ self.scopes.push(Scope { columns, values, strength });
             }
         }
         let mut oracle = Oracle::new(self, cancel);
@@ -152,11 +224,16 @@ impl Problem {
 
     /// A row as the positions of the values of the model's parameters.
     pub fn restore(&self, row: &[u64], parameters: usize) -> Vec<u32> {
-        let held = |image: &Image| *image == Image::Always || image.value().is_some_and(|value| row.has(value));
+        let held = |image: &Image| {
+            *image == Image::Always || image.value().is_some_and(|value| row.has(value))
+        };
         let cell = |parameter| {
             let range = self.original.range(parameter);
             let images = &self.images[range.start as usize..range.end as usize];
-            images.iter().position(held).expect("a full row has a value in every column") as u32
+            images
+                .iter()
+                .position(held)
+                .expect("a full row has a value in every column") as u32
         };
         (0..parameters as u32).map(cell).collect()
     }
@@ -170,19 +247,39 @@ fn satisfiable(model: &Model, cancel: Cancel<'_>) -> Result<(Encoding, Vec<u64>)
         return Ok((encoding, row));
     }
     let rules = conflicting_rules(&encoding, &[], cancel)?;
-    let places = rules.into_iter().filter_map(|rule| model.rules[rule].place.clone());
+    let places = rules
+        .into_iter()
+        .filter_map(|rule| model.rules[rule].place.clone());
     Err(Error::Unsatisfiable(places.collect()))
 }
 
 /// The values of every parameter that some scope includes.
 fn covered_values(model: &Model, layout: &Layout) -> Vec<u64> {
-    let grouped = model.groups.iter().flat_map(|group| group.parameters.iter().copied());
-    set_of(layout.values(), model.covered().chain(grouped).flat_map(|parameter| layout.range(parameter as u32)))
+    let grouped = model
+        .groups
+        .iter()
+        .flat_map(|group| group.parameters.iter().copied());
+    set_of(
+        layout.values(),
+        model
+            .covered()
+            .chain(grouped)
+            .flat_map(|parameter| layout.range(parameter as u32)),
+    )
 }
 
-fn impossible_pattern(model: &Model, pattern: &Pattern, encoding: &Encoding, cancel: Cancel<'_>) -> Result<Error> {
+fn impossible_pattern(
+    model: &Model,
+    pattern: &Pattern,
+    encoding: &Encoding,
+    cancel: Cancel<'_>,
+) -> Result<Error> {
     let layout = &encoding.formula.layout;
-    let values: Vec<u32> = pattern.cells.iter().map(|&(parameter, position)| layout.value(parameter, position)).collect();
+    let values: Vec<u32> = pattern
+        .cells
+        .iter()
+        .map(|&(parameter, position)| layout.value(parameter, position))
+        .collect();
     let rules = conflicting_rules(encoding, &values, cancel)?;
     let names: Vec<String> = rules
         .iter()
@@ -191,7 +288,10 @@ fn impossible_pattern(model: &Model, pattern: &Pattern, encoding: &Encoding, can
             None => format!("rule {}", rule + 1),
         })
         .collect();
-    let message = format!("no valid row can hold this required row: it breaks {}", names.join(" together with "));
+    let message = format!(
+        "no valid row can hold this required row: it breaks {}",
+        names.join(" together with ")
+    );
     let diagnostic = Diagnostic::new(message).at(pattern.place.clone());
     Ok(diagnostic.help("change it, or free a cell with *").into())
 }

@@ -32,13 +32,17 @@ pub(super) struct Reduction {
 impl Reduction {
     /// The image of a set of values, such as a row.
     pub fn set(&self, values: &[u64]) -> Vec<u64> {
-        let kept = values.ones().filter_map(|value| self.images[value as usize].value());
+        let kept = values
+            .ones()
+            .filter_map(|value| self.images[value as usize].value());
         set_of(self.formula.layout.values(), kept)
     }
 
     /// Follows the image of an earlier reduction through this one.
     pub fn follow(&self, image: Image) -> Image {
-        image.value().map_or(image, |value| self.images[value as usize])
+        image
+            .value()
+            .map_or(image, |value| self.images[value as usize])
     }
 }
 
@@ -55,7 +59,12 @@ impl Image {
 pub(super) fn reduce(formula: &Formula, conflicts: &Conflicts, covered: &[u64]) -> Reduction {
     let layout = &formula.layout;
     let live: Vec<Vec<u32>> = (0..layout.columns() as u32)
-        .map(|column| layout.range(column).filter(|&value| !conflicts.is_dead(value)).collect())
+        .map(|column| {
+            layout
+                .range(column)
+                .filter(|&value| !conflicts.is_dead(value))
+                .collect()
+        })
         .collect();
     let mut order: Vec<&[u32]> = live.iter().map(Vec::as_slice).collect();
     order.sort_by_key(|values| (!covered.has(values[0]), std::cmp::Reverse(values.len())));
@@ -84,7 +93,10 @@ pub(super) fn reduce(formula: &Formula, conflicts: &Conflicts, covered: &[u64]) 
     let mut reduced_conflicts = Conflicts::new(&reduced);
     let kept = set_of(layout.values(), originals.iter().copied());
     for (image, &value) in (0..).zip(&originals) {
-        let earlier = conflicts.of(value).common(&kept).take_while(|&other| other < value);
+        let earlier = conflicts
+            .of(value)
+            .common(&kept)
+            .take_while(|&other| other < value);
         for other in earlier.filter_map(|other| images[other as usize].value()) {
             reduced_conflicts.add(image, other);
         }
@@ -100,17 +112,31 @@ pub(super) fn reduce(formula: &Formula, conflicts: &Conflicts, covered: &[u64]) 
 }
 
 /// The columns whose values match `values` one to one in every valid row, as the matching lists.
-fn mirrors(layout: &Layout, conflicts: &Conflicts, live: &[Vec<u32>], values: &[u32]) -> Vec<Vec<u32>> {
-    let candidates = conflicts.implied(layout, values[0]).map(|value| &live[layout.column(value) as usize]);
-    let matched = candidates.filter(|others| others.len() == values.len()).filter_map(|others| {
-        let only_partner = |&value: &u32| {
-            let mut partners = others.iter().filter(|&&other| !conflicts.of(value).has(other));
-            partners.next().filter(|_| partners.next().is_none()).copied()
-        };
-        let twins: Vec<u32> = values.iter().map(only_partner).collect::<Option<_>>()?;
-        let distinct: FxHashSet<_> = twins.iter().collect();
-        (distinct.len() == twins.len()).then_some(twins)
-    });
+fn mirrors(
+    layout: &Layout,
+    conflicts: &Conflicts,
+    live: &[Vec<u32>],
+    values: &[u32],
+) -> Vec<Vec<u32>> {
+    let candidates = conflicts
+        .implied(layout, values[0])
+        .map(|value| &live[layout.column(value) as usize]);
+    let matched = candidates
+        .filter(|others| others.len() == values.len())
+        .filter_map(|others| {
+            let only_partner = |&value: &u32| {
+                let mut partners = others
+                    .iter()
+                    .filter(|&&other| !conflicts.of(value).has(other));
+                partners
+                    .next()
+                    .filter(|_| partners.next().is_none())
+                    .copied()
+            };
+            let twins: Vec<u32> = values.iter().map(only_partner).collect::<Option<_>>()?;
+            let distinct: FxHashSet<_> = twins.iter().collect();
+            (distinct.len() == twins.len()).then_some(twins)
+        });
     matched.collect()
 }
 

@@ -51,9 +51,14 @@ impl Conflicts {
             return;
         }
         let count = self.0.len();
-        let (dead, all) = (set_of(count, values.iter().copied()), set_of(count, 0..count as u32));
+        let (dead, all) = (
+            set_of(count, values.iter().copied()),
+            set_of(count, 0..count as u32),
+        );
         for value in 0..count as u32 {
-            self.0.set_mut(value).add_all(if dead.has(value) { &all } else { &dead });
+            self.0
+                .set_mut(value)
+                .add_all(if dead.has(value) { &all } else { &dead });
         }
     }
 
@@ -63,7 +68,8 @@ impl Conflicts {
         let mut from = 0;
         std::iter::from_fn(move || {
             loop {
-                let range = layout.range(layout.column(conflicts.first_in(from..layout.values() as u32)?));
+                let range =
+                    layout.range(layout.column(conflicts.first_in(from..layout.values() as u32)?));
                 from = range.end;
                 let mut allowed = range.filter(|&other| !conflicts.has(other));
                 if let (Some(only), None) = (allowed.next(), allowed.next())
@@ -149,7 +155,9 @@ impl Rules {
             (value == new || (value != old && row.has(value))) != literal.is_negative()
         };
         row.common(self.conflicts.of(new)).all(|value| value == old)
-            && self.threatened(old, new).all(|clause| self.clauses.get(clause).iter().any(holds_after))
+            && self
+                .threatened(old, new)
+                .all(|clause| self.clauses.get(clause).iter().any(holds_after))
     }
 
     /// Whether a row with one value in each column is valid.
@@ -159,7 +167,10 @@ impl Rules {
                 || row.common(self.conflicts.of(value)).next().is_none()
         };
         row.ones().all(peaceful)
-            && self.clauses.iter().all(|clause| clause.iter().any(|literal| literal.holds(row)))
+            && self
+                .clauses
+                .iter()
+                .all(|clause| clause.iter().any(|literal| literal.holds(row)))
     }
 }
 
@@ -178,6 +189,12 @@ fn follows_from(conflicts: &Conflicts, layout: &Layout, clause: &[Literal]) -> b
     if clause.len() > MAX_TESTED_LENGTH {
         return false;
     }
-    let falsifiers = clause.iter().filter_map(|&literal| layout.falsifier(literal));
-    falsifiers.clone().any(|first| falsifiers.clone().any(|second| conflicts.of(first).has(second)))
+    let falsifiers = clause
+        .iter()
+        .filter_map(|&literal| layout.falsifier(literal));
+    falsifiers.clone().any(|first| {
+        falsifiers
+            .clone()
+            .any(|second| conflicts.of(first).has(second))
+    })
 }

@@ -27,7 +27,9 @@ pub(super) fn settle(
 ) -> Result<()> {
     let layout = &formula.layout;
     let constrained: Vec<u32> = (0..layout.values() as u32)
-        .filter(|&value| rules.is_constrained(layout.column(value)) && !rules.conflicts.is_dead(value))
+        .filter(|&value| {
+            rules.is_constrained(layout.column(value)) && !rules.conflicts.is_dead(value)
+        })
         .collect();
     if constrained.is_empty() {
         return Ok(());
@@ -79,7 +81,10 @@ impl Walk<'_> {
         let mut draft = Draft::new(rules, &self.row);
         for _ in 0..WARM_UP_STEPS * values.len() {
             draft.release();
-            if draft.write(&[values[below(self.rng, values.len())]], self.rng).is_ok() {
+            if draft
+                .write(&[values[below(self.rng, values.len())]], self.rng)
+                .is_ok()
+            {
                 self.record(&draft);
             }
         }

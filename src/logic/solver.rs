@@ -90,15 +90,22 @@ impl<'a> Solver<'a> {
     pub fn add(&mut self, clause: &[Literal], switch: Option<i32>) {
         let literals = clause.iter().map(|literal| {
             let positive = self.literals[literal.value() as usize];
-            if literal.is_negative() { -positive } else { positive }
+            if literal.is_negative() {
+                -positive
+            } else {
+                positive
+            }
         });
-        self.cadical.add_clause(literals.chain(switch.map(|on| -on)));
+        self.cadical
+            .add_clause(literals.chain(switch.map(|on| -on)));
     }
 
     /// Whether a valid row holds these values while these switches are on.
     pub fn allows(&mut self, values: &[u32], switches: &[i32]) -> Result<bool> {
         let assumed = values.iter().map(|&value| self.literals[value as usize]);
-        let answer = self.cadical.solve_with(assumed.chain(switches.iter().copied()));
+        let answer = self
+            .cadical
+            .solve_with(assumed.chain(switches.iter().copied()));
         answer.ok_or(Error::Cancelled)
     }
 

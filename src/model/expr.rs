@@ -90,7 +90,9 @@ impl Expr {
         match self {
             Self::Is(parameter, _) => is_sought(*parameter),
             Self::Not(inner) => inner.mentions(is_sought),
-            Self::All(parts) | Self::Any(parts) | Self::AtMost(_, parts) => parts.iter().any(|part| part.mentions(is_sought)),
+            Self::All(parts) | Self::Any(parts) | Self::AtMost(_, parts) => {
+                parts.iter().any(|part| part.mentions(is_sought))
+            }
             Self::Iff(left, right) => left.mentions(is_sought) || right.mentions(is_sought),
             Self::Compare(_, left, right) => left.mentions(is_sought) || right.mentions(is_sought),
         }

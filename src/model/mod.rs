@@ -101,7 +101,9 @@ impl Parameter {
 impl Pattern {
     /// Whether a row over all parameters holds the pattern.
     pub fn is_held_by(&self, row: &[u32]) -> bool {
-        self.cells.iter().all(|&(parameter, value)| row[parameter] == value)
+        self.cells
+            .iter()
+            .all(|&(parameter, value)| row[parameter] == value)
     }
 }
 
@@ -114,7 +116,8 @@ impl Model {
 
     /// The positions of the parameters that are covered at the general strength.
     pub fn covered(&self) -> impl Iterator<Item = usize> {
-        (0..self.parameters.len()).filter(|&position| self.parameters[position].role == Role::Covered)
+        (0..self.parameters.len())
+            .filter(|&position| self.parameters[position].role == Role::Covered)
     }
 
     /// The position of the first rule that a row over all parameters breaks.

@@ -26,9 +26,21 @@ impl<'a> Clock<'a> {
 
     /// The share of the time limit that is spent, if there is one. It may exceed 1.
     pub fn time_spent(&self) -> Option<f64> {
-        let share = |spent: Duration, limit: Duration| if limit.is_zero() { f64::INFINITY } else { spent.div_duration_f64(limit) };
-        let cpu = self.budget.cpu_time.map(|limit| share(self.cpu_start.elapsed(), limit));
-        let wall = self.budget.wall_time.map(|limit| share(self.wall_start.elapsed(), limit));
+        let share = |spent: Duration, limit: Duration| {
+            if limit.is_zero() {
+                f64::INFINITY
+            } else {
+                spent.div_duration_f64(limit)
+            }
+        };
+        let cpu = self
+            .budget
+            .cpu_time
+            .map(|limit| share(self.cpu_start.elapsed(), limit));
+        let wall = self
+            .budget
+            .wall_time
+            .map(|limit| share(self.wall_start.elapsed(), limit));
         cpu.into_iter().chain(wall).reduce(f64::max)
     }
 }

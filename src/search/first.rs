@@ -23,7 +23,12 @@ const MAX_GAPS: usize = 4_000_000;
 const SAMPLE_ROWS: usize = 128;
 
 /// A complete array, and the work of one scan of it.
-pub(super) fn first_array(problem: &Problem, threads: usize, rng: &mut Rng, cancel: Cancel<'_>) -> Result<(Array, u64)> {
+pub(super) fn first_array(
+    problem: &Problem,
+    threads: usize,
+    rng: &mut Rng,
+    cancel: Cancel<'_>,
+) -> Result<(Array, u64)> {
     let layout = problem.layout();
     let mut draft = Draft::new(&problem.rules, &problem.valid_row);
     let mut add_random_rows = |array: &mut Array, count: usize, rng: &mut Rng| {
@@ -35,9 +40,16 @@ pub(super) fn first_array(problem: &Problem, threads: usize, rng: &mut Rng, canc
     };
     let mut sample = Array::new(layout.values(), SAMPLE_ROWS);
     let mut array = Array::new(layout.values(), 64);
-    if problem.scopes.iter().any(|scope| tuples_in(problem, scope) > EXPECTED_GAPS) {
+    if problem
+        .scopes
+        .iter()
+        .any(|scope| tuples_in(problem, scope) > EXPECTED_GAPS)
+    {
         add_random_rows(&mut sample, SAMPLE_ROWS, rng);
-        let counts = problem.scopes.iter().map(|scope| random_rows_needed(problem, scope, &sample));
+        let counts = problem
+            .scopes
+            .iter()
+            .map(|scope| random_rows_needed(problem, scope, &sample));
         let count = counts.max().unwrap_or(0);
         limits::check_rows(count as f64, layout.values())?;
         add_random_rows(&mut array, count, rng);
@@ -45,7 +57,11 @@ pub(super) fn first_array(problem: &Problem, threads: usize, rng: &mut Rng, canc
 
     let mut oracles: Vec<_> = (0..threads).map(|_| Oracle::new(problem, cancel)).collect();
     let mut packer = Packer::new(problem);
-    let mut patterns: Vec<_> = problem.patterns.iter().filter(|pattern| !pattern.is_empty()).collect();
+    let mut patterns: Vec<_> = problem
+        .patterns
+        .iter()
+        .filter(|pattern| !pattern.is_empty())
+        .collect();
     patterns.sort_by_key(|pattern| std::cmp::Reverse(pattern.len()));
     for pattern in patterns {
         packer.place(pattern, &mut oracles[0], rng)?;
@@ -56,31 +72,59 @@ pub(super) fn first_array(problem: &Problem, threads: usize, rng: &mut Rng, canc
     loop {
         let mut scan_work = 0;
         for scope in &scopes {
-            let frequencies = if array.len() > sample.len() { &array } else { &sample };
+            let frequencies = if array.len() > sample.len() {
+                &array
+            } else {
+                &sample
+            };
             let scanner = Scanner::new(&problem.rules, frequencies, scope);
-            let gaps = find_gaps(&scanner, &array, &mut oracles, scope.strength, cancel, &mut scan_work)?;
+            let gaps = find_gaps(
+                &scanner,
+                &array,
+                &mut oracles,
+                scope.strength,
+                cancel,
+                &mut scan_work,
+            )?;
             for gap in packing_order(problem, &gaps, scope.strength, rng) {
                 if cancel() {
                     return Err(Error::Cancelled);
                 }
-                packer.place(&gaps[gap as usize * scope.strength..][..scope.strength], &mut oracles[0], rng)?;
+                packer.place(
+                    &gaps[gap as usize * scope.strength..][..scope.strength],
+                    &mut oracles[0],
+                    rng,
+                )?;
                 limits::check_rows((array.len() + packer.rows()) as f64, layout.values())?;
             }
             if tune!("V", 0.0) > 0.0 {
-                eprintln!("first: {} rows, {} gaps, {} new rows, {:?}", array.len(), gaps.len() / scope.strength, packer.rows(), cpu_time::ProcessTime::now().as_duration());
+                eprintln!(
+                    "first: {} rows, {} gaps, {} new rows, {:?}",
+                    array.len(),
+                    gaps.len() / scope.strength,
+                    packer.rows(),
+                    cpu_time::ProcessTime::now().as_duration()
+                );
             }
         }
         if packer.rows() == 0 {
             // With nothing to cover there is still one row to give.
             add_random_rows(&mut array, 1, rng);
-            return if array.len() == 0 { Err(Error::Cancelled) } else { Ok((array, scan_work)) };
+            return if array.len() == 0 {
+                Err(Error::Cancelled)
+            } else {
+                Ok((array, scan_work))
+            };
         }
         std::mem::replace(&mut packer, Packer::new(problem)).finish(&mut array, rng);
     }
 }
 
 fn tuples_in(problem: &Problem, scope: &Scope) -> f64 {
-    let sizes = scope.columns.iter().map(|&column| problem.layout().size(column));
+    let sizes = scope
+        .columns
+        .iter()
+        .map(|&column| problem.layout().size(column));
     limits::tuple_count(sizes, scope.strength)
 }
 
@@ -88,7 +132,9 @@ fn tuples_in(problem: &Problem, scope: &Scope) -> f64 {
 fn random_rows_needed(problem: &Problem, scope: &Scope, sample: &Array) -> usize {
     let layout = problem.layout();
     // A value that the sample lacks is beyond the reach of random rows.
-    let values: Vec<u32> = layout.values_of(&scope.columns).filter(|&value| sample.covers(&[value])).collect();
+    let values: Vec<u32> = scope.values.iter().copied()
+        .filter(|&value| sample.covers(&[value]))
+        .collect();
     let risk = Risk::new(layout, sample, &values, scope.strength);
     let mut rows = 0;
     while risk.expected_gaps(rows) > tune!("EG", EXPECTED_GAPS) {
@@ -102,9 +148,22 @@ fn random_rows_needed(problem: &Problem, scope: &Scope, sample: &Array) -> usize
 }
 
 /// Possible tuples that no row holds, end to end; all of them unless they are too many.
-fn find_gaps(scanner: &Scanner, array: &Array, oracles: &mut [Oracle<'_>], strength: usize, cancel: Cancel<'_>, work: &mut u64) -> Result<Vec<u32>> {
+fn find_gaps(
+    scanner: &Scanner,
+    array: &Array,
+    oracles: &mut [Oracle<'_>],
+    strength: usize,
+    cancel: Cancel<'_>,
+    work: &mut u64,
+) -> Result<Vec<u32>> {
     let room = strength * MAX_GAPS / oracles.len();
-    let sink = |oracle| Gaps { oracle, found: Vec::new(), room, cancel, error: None };
+    let sink = |oracle| Gaps {
+        oracle,
+        found: Vec::new(),
+        room,
+        cancel,
+        error: None,
+    };
     let mut sinks: Vec<_> = oracles.iter_mut().map(sink).collect();
     *work += scanner.scan(array, &mut sinks);
     let mut gaps = Vec::new();
@@ -116,11 +175,20 @@ fn find_gaps(scanner: &Scanner, array: &Array, oracles: &mut [Oracle<'_>], stren
             gaps.append(&mut sink.found);
         }
     }
-    if cancel() { Err(Error::Cancelled) } else { Ok(gaps) }
+    if cancel() {
+        Err(Error::Cancelled)
+    } else {
+        Ok(gaps)
+    }
 }
 
 /// The positions of the gaps, those that are hardest to fit first.
-fn packing_order(problem: &Problem, gaps: &[u32], strength: usize, rng: &mut Rng) -> impl Iterator<Item = u32> + use<> {
+fn packing_order(
+    problem: &Problem,
+    gaps: &[u32],
+    strength: usize,
+    rng: &mut Rng,
+) -> impl Iterator<Item = u32> + use<> {
     let rules = &problem.rules;
     let demand: Vec<u32> = (0..rules.layout.values() as u32)
         .map(|value| {
@@ -131,7 +199,11 @@ fn packing_order(problem: &Problem, gaps: &[u32], strength: usize, rng: &mut Rng
         .collect();
     let key = |gap: &[u32]| match tune!("PO", 0.0) as u32 {
         0 | 3 => !gap.iter().map(|&value| demand[value as usize]).sum::<u32>(),
-        1 | 4 => gap.iter().map(|&value| rules.layout.column(value)).max().unwrap_or(0),
+        1 | 4 => gap
+            .iter()
+            .map(|&value| rules.layout.column(value))
+            .max()
+            .unwrap_or(0),
         _ => 0,
     };
     let mut keyed: Vec<(u32, u32)> = gaps.chunks(strength).map(key).zip(0..).collect();

@@ -51,17 +51,29 @@ impl<'a> Packer<'a> {
         }
         let mut candidates = std::mem::take(&mut self.candidates);
         candidates.clear();
-        let new_cells = |slot| tuple.iter().filter(|&&value| !self.certain.row(slot).has(value)).count();
-        let with_room = self.allowed.slots_with(tuple).take(crate::tune!("PC", ROWS_COMPARED as f64) as usize);
+        let new_cells = |slot| {
+            tuple
+                .iter()
+                .filter(|&&value| !self.certain.row(slot).has(value))
+                .count()
+        };
+        let with_room = self
+            .allowed
+            .slots_with(tuple)
+            .take(crate::tune!("PC", ROWS_COMPARED as f64) as usize);
         candidates.extend(with_room.map(|slot| (new_cells(slot), slot)));
         candidates.sort_unstable();
-        let fitting = candidates.iter().map(|&(_, slot)| slot).find(|&slot| self.fits(slot, tuple, rng));
+        let fitting = candidates
+            .iter()
+            .map(|&(_, slot)| slot)
+            .find(|&slot| self.fits(slot, tuple, rng));
         self.candidates = candidates;
         let slot = if let Some(slot) = fitting {
             slot
         } else {
             let row = oracle.row_with(tuple)?;
-            self.completions.push(row.ok_or_else(|| Error::Internal("a possible tuple has no row".into()))?);
+            self.completions
+                .push(row.ok_or_else(|| Error::Internal("a possible tuple has no row".into()))?);
             self.allowed.push(&self.all_values);
             self.certain.open_slot()
         };
@@ -74,7 +86,9 @@ impl<'a> Packer<'a> {
         self.load(slot);
         let fits = self.draft.write(tuple, rng).is_ok();
         if fits {
-            self.completions.set_mut(slot).copy_from_slice(self.draft.row());
+            self.completions
+                .set_mut(slot)
+                .copy_from_slice(self.draft.row());
         }
         fits
     }

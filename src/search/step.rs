@@ -35,7 +35,9 @@ pub(super) struct Policy {
 
 /// Gumbel quantiles: adding one to each score and taking the best draws a move by softmax.
 static NOISE: LazyLock<[f32; 4096]> = LazyLock::new(|| {
-    std::array::from_fn(|index| -libm::logf(-libm::logf((index as f32 + 0.5) / 4096.0)) * Ledger::UNIT as f32)
+    std::array::from_fn(|index| {
+        -libm::logf(-libm::logf((index as f32 + 0.5) / 4096.0)) * Ledger::UNIT as f32
+    })
 });
 
 #[derive(Clone)]
@@ -67,7 +69,12 @@ struct Move {
 }
 
 impl<'a> Stepper<'a> {
-    pub fn new(problem: &'a Problem, witness: &'a Array, cover: &Cover<'_>, policy: Policy) -> Self {
+    pub fn new(
+        problem: &'a Problem,
+        witness: &'a Array,
+        cover: &Cover<'_>,
+        policy: Policy,
+    ) -> Self {
         Self {
             problem,
             witness,
@@ -76,7 +83,12 @@ impl<'a> Stepper<'a> {
             now: 100,
             tenure: 0,
             draft: Draft::new(&problem.rules, &problem.valid_row),
-            best: Move { merit: i64::MIN, score: 0, slot: 0, changes: Vec::new() },
+            best: Move {
+                merit: i64::MIN,
+                score: 0,
+                slot: 0,
+                changes: Vec::new(),
+            },
             noise: &NOISE,
             words: Vec::new(),
             rows: Vec::new(),
@@ -108,7 +120,10 @@ impl<'a> Stepper<'a> {
         if self.best.score <= 0 && self.policy.weight_step > 0 {
             cover.raise_weight(gap, self.policy.weight_step);
         }
-        let stay = self.policy.stay.map(|score| self.merit((score * Ledger::UNIT as f32) as i64, 0, rng));
+        let stay = self
+            .policy
+            .stay
+            .map(|score| self.merit((score * Ledger::UNIT as f32) as i64, 0, rng));
         let is_last_resort = near && self.best.score < -RUINOUS && below(rng, 64) != 0;
         if self.best.merit > stay.unwrap_or(i64::MIN) && !is_last_resort {
             cover.change(self.best.slot, &self.best.changes);
@@ -121,17 +136,25 @@ impl<'a> Stepper<'a> {
 
     #[inline(always)]
     fn age(&self, ledger: &Ledger<'_>, slot: u32, column: u32) -> u32 {
-        self.now.wrapping_sub(self.changed_at[ledger.cell(slot, column)])
+        self.now
+            .wrapping_sub(self.changed_at[ledger.cell(slot, column)])
     }
 
     #[inline(always)]
     fn merit(&self, score: i64, age: u32, rng: &mut Rng) -> i64 {
         let noise = self.noise[below(rng, self.noise.len()) % self.noise.len()] * self.policy.noise;
-        (score.max(-TABU_PRICE << 8) + noise as i64) << AGE_BITS | i64::from(age.min((1 << AGE_BITS) - 1))
+        (score.max(-TABU_PRICE << 8) + noise as i64) << AGE_BITS
+            | i64::from(age.min((1 << AGE_BITS) - 1))
     }
 
     /// Tries the rows that hold all of the tuple but the value at `place`. Returns the work done.
-    fn try_rows_one_cell_away(&mut self, cover: &Cover<'_>, tuple: &[u32], place: usize, rng: &mut Rng) -> u64 {
+    fn try_rows_one_cell_away(
+        &mut self,
+        cover: &Cover<'_>,
+        tuple: &[u32],
+        place: usize,
+        rng: &mut Rng,
+    ) -> u64 {
         let (array, ledger, rules) = (cover.array(), cover.ledger(), &self.problem.rules);
         let new = tuple[place];
         let column = rules.layout.column(new);
@@ -139,7 +162,10 @@ impl<'a> Stepper<'a> {
         self.rows.clear();
         self.rows.resize(used, !0);
         for &value in tuple.iter().filter(|&&value| value != new) {
-            self.rows.iter_mut().zip(array.holders(value)).for_each(|(rows, holders)| *rows &= holders);
+            self.rows
+                .iter_mut()
+                .zip(array.holders(value))
+                .for_each(|(rows, holders)| *rows &= holders);
         }
         let mut words = std::mem::take(&mut self.words);
         words.resize(used, (0, 0));
@@ -150,14 +176,21 @@ impl<'a> Stepper<'a> {
         }
         for gap in ledger.gaps_with(new) {
             for &(index, slots) in &words[..count] {
-                let others = gap.tuple.iter().map(|&value| if value == new { !0 } else { array.holders(value)[index as usize] });
+                let others = gap.tuple.iter().map(|&value| {
+                    if value == new {
+                        !0
+                    } else {
+                        array.holders(value)[index as usize]
+                    }
+                });
                 for bit in ones_of([others.fold(slots, |slots, holders| slots & holders)]) {
                     let gain = &mut self.gains[(index * 64 + bit) as usize];
                     *gain = gain.saturating_add(gap.weight);
                 }
             }
         }
-        let mut work = 20 + (used * 2 + count * (4 + tuple.len()) * ledger.gaps_with(new).len()) as u64;
+        let mut work =
+            20 + (used * 2 + count * (4 + tuple.len()) * ledger.gaps_with(new).len()) as u64;
         for &(index, slots) in &words[..count] {
             for slot in ones_of([slots]).map(|bit| index * 64 + bit) {
                 work += 8;
@@ -187,9 +220,15 @@ impl<'a> Stepper<'a> {
         let (array, ledger, rules) = (cover.array(), cover.ledger(), &self.problem.rules);
         self.rows.clear();
         self.rows.resize(self.problem.valid_row.len(), 0);
-        tuple.iter().for_each(|&value| self.rows.add_all(rules.conflicts.of(value)));
+        tuple
+            .iter()
+            .for_each(|&value| self.rows.add_all(rules.conflicts.of(value)));
         self.words.clear();
-        self.words.extend((0..).zip(self.rows.iter().copied()).filter(|&(_, banned)| banned != 0));
+        self.words.extend(
+            (0..)
+                .zip(self.rows.iter().copied())
+                .filter(|&(_, banned)| banned != 0),
+        );
 
         let length = tune!("TOP", 5.0) as usize;
         let mut shortlist = std::mem::take(&mut self.shortlist);
@@ -227,7 +266,9 @@ impl<'a> Stepper<'a> {
             let witness = self.witness;
             let guides: Tuple = witness.slots_with(tuple).take(6).collect();
             for &(_, slot) in &shortlist {
-                let guide = guides.get(below(rng, guides.len())).map(|&guide| witness.row(guide));
+                let guide = guides
+                    .get(below(rng, guides.len()))
+                    .map(|&guide| witness.row(guide));
                 work += self.try_row(cover, slot, tuple, guide, rng).unwrap_or(0);
             }
         }
@@ -237,13 +278,40 @@ impl<'a> Stepper<'a> {
 
     #[inline(always)]
     fn price(&self, ledger: &Ledger<'_>, slot: u32, column: u32) -> i64 {
-        price(ledger, &self.changed_at, self.now, self.tenure, slot, column)
+        price(
+            ledger,
+            &self.changed_at,
+            self.now,
+            self.tenure,
+            slot,
+            column,
+        )
     }
 
     /// Works out the whole move that writes the tuple into a row. Returns the work if there is one.
-    fn try_row(&mut self, cover: &Cover<'_>, slot: u32, tuple: &[u32], guide: Option<&[u64]>, rng: &mut Rng) -> Option<u64> {
-        let (before, ledger, layout) = (cover.array().row(slot), cover.ledger(), self.problem.layout());
-        let cost = |column| price(ledger, &self.changed_at, self.now, self.tenure, slot, column);
+    fn try_row(
+        &mut self,
+        cover: &Cover<'_>,
+        slot: u32,
+        tuple: &[u32],
+        guide: Option<&[u64]>,
+        rng: &mut Rng,
+    ) -> Option<u64> {
+        let (before, ledger, layout) = (
+            cover.array().row(slot),
+            cover.ledger(),
+            self.problem.layout(),
+        );
+        let cost = |column| {
+            price(
+                ledger,
+                &self.changed_at,
+                self.now,
+                self.tenure,
+                slot,
+                column,
+            )
+        };
         self.draft.load(before);
         self.draft.write_cheaply(tuple, cost, guide, rng).ok()?;
         let after = self.draft.row();
@@ -271,7 +339,14 @@ impl<'a> Stepper<'a> {
 
 /// What it costs to change a cell now.
 #[inline(always)]
-fn price(ledger: &Ledger<'_>, changed_at: &[u32], now: u32, tenure: u32, slot: u32, column: u32) -> i64 {
+fn price(
+    ledger: &Ledger<'_>,
+    changed_at: &[u32],
+    now: u32,
+    tenure: u32,
+    slot: u32,
+    column: u32,
+) -> i64 {
     let is_tabu = now.wrapping_sub(changed_at[ledger.cell(slot, column)]) <= tenure;
     i64::from(ledger.loss(slot, column)) + if is_tabu { TABU_PRICE } else { 0 }
 }

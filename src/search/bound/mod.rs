@@ -14,11 +14,26 @@ impl<'a> Bound<'a> {
     /// The bounds that cost next to nothing. `complete` is a complete array.
     pub fn new(problem: &'a Problem, complete: &Array) -> Self {
         let distinct = |columns: &[u32]| {
-            let cells = |row| columns.iter().map(|&column| problem.layout().value_in(row, column)).collect::<Vec<_>>();
-            complete.rows().map(cells).collect::<rustc_hash::FxHashSet<_>>().len()
+            let cells = |row| {
+                columns
+                    .iter()
+                    .map(|&column| problem.layout().value_in(row, column))
+                    .collect::<Vec<_>>()
+            };
+            complete
+                .rows()
+                .map(cells)
+                .collect::<rustc_hash::FxHashSet<_>>()
+                .len()
         };
-        let counts = problem.scopes.iter().map(|scope| distinct(&scope.columns[..scope.strength]));
-        Self { problem, rows: counts.max().unwrap_or(1) }
+        let counts = problem
+            .scopes
+            .iter()
+            .map(|scope| distinct(&scope.columns[..scope.strength]));
+        Self {
+            problem,
+            rows: counts.max().unwrap_or(1),
+        }
     }
 
     /// No complete array has fewer rows.
