@@ -5,7 +5,6 @@ use fastca::model::{Parameter, Role};
 use fastca::{Model, Suite};
 use proptest::collection::{btree_map, btree_set, vec};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 fn model_of(parameters: impl IntoIterator<Item = Parameter>) -> Model {
     Model {
@@ -168,11 +167,7 @@ fn awkward_model() -> impl Strategy<Value = Model> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::random::seeded())]
 
     #[test]
     fn what_is_written_reads_back(model in awkward_model(), height in 0..4_u32) {
