@@ -13,18 +13,15 @@ use super::messages::{self, assignments, counted, excerpt};
 use super::output::Output;
 
 #[derive(Args)]
-#[command(
-    allow_missing_positional = true,
-    override_usage = "fastca check [OPTIONS] <MODEL> <SUITE>"
-)]
+#[command(override_usage = "fastca check [OPTIONS] <MODEL> <SUITE>")]
 pub struct Arguments {
     /// The model, or - for standard input
-    #[arg(required_unless_present = "file")]
-    model: Option<PathBuf>,
+    model: PathBuf,
     /// The suite, in any format that fastca writes or as a spreadsheet saved it, or -
-    suite: PathBuf,
+    #[arg(required_unless_present = "file")]
+    suite: Option<PathBuf>,
     /// Another way to give the model
-    #[arg(long, value_name = "MODEL", conflicts_with = "model")]
+    #[arg(long, value_name = "MODEL", conflicts_with = "suite")]
     file: Option<PathBuf>,
     /// How many parameters each combination spans [default: a CASA model's own, else 2]
     #[arg(short = 't', long, value_name = "T")]
@@ -43,9 +40,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let path = arguments.model.as_ref().or(arguments.file.as_ref());
-    let path = path.expect("clap demands one of the two");
-    let suite_is_piped = is_standard_stream(&arguments.suite);
+    // With --file, the one positional argument is the suite.
+    let path = arguments.file.as_ref().unwrap_or(&arguments.model);
+    let suite = arguments.suite.as_ref().unwrap_or(&arguments.model);
+    let suite_is_piped = is_standard_stream(suite);
     if suite_is_piped && is_standard_stream(path) {
         let message = "the model and the suite cannot both come from standard input";
         return Err(Diagnostic::new(message).into());
@@ -54,7 +52,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let file = if suite_is_piped {
         parse_suite(STANDARD_INPUT, &read_standard_input()?, &model)?
     } else {
-        read_suite(&arguments.suite, &model)?
+        read_suite(suite, &model)?
     };
     if !arguments.quiet {
         messages::warnings(&model.warnings);

@@ -19,7 +19,6 @@ pub(crate) struct Scanner {
 
 impl Scanner {
     pub fn new(rules: &Rules, array: &Array, scope: &Scope) -> Self {
-        
         Self {
             ranking: Ranking::new(rules, array, &scope.values),
             strength: scope.strength,

@@ -30,8 +30,8 @@ pub(super) struct Table<'a> {
     rules: &'a Rules,
     scope: Scope,
     /// The scope's values.
- demanded: Vec<u64>,
- /// By column.
+    demanded: Vec<u64>,
+    /// By column.
     members: Vec<u32>,
     /// By value, then place.
     terms_of_value: Vec<[u32; PLACES]>,
@@ -90,7 +90,7 @@ impl<'a> Table<'a> {
         let mut table = Self {
             rules,
             scope: scope.clone(),
- demanded: set_of(layout.values(), scope.values.iter().copied()),
+            demanded: set_of(layout.values(), scope.values.iter().copied()),
             members,
             terms_of_value,
             sets,
@@ -153,7 +153,7 @@ impl<'a> Table<'a> {
                     .all(|&other| !self.rules.conflicts.of(value).has(other))
             };
             match holders(*entry) {
- _ if !tuple.iter().all(|&value| self.demanded.has(value)) => *entry += NEVER_THIN,
+                _ if !tuple.iter().all(|&value| self.demanded.has(value)) => *entry += NEVER_THIN,
                 Holders::Many => {}
                 Holders::One(slot) => ledger.credit(slot, tuple, UNIT),
                 Holders::None if tuple.iter().all(peaceful) && witness.covers(tuple) => {
@@ -321,7 +321,7 @@ impl<'a> Table<'a> {
                             owner,
                             columns[member],
                             if GAINED { -weight } else { weight },
-                        )
+                        );
                     });
                 } else {
                     let mut tuple = [0; MAX_STRENGTH];

@@ -186,8 +186,14 @@ impl Problem {
             limits::check_tuples(&sizes, strength)?;
             if strength > 0 {
                 let values = self.layout().values_of(&columns);
- let values = values.filter(|&value| !self.rules.conflicts.is_dead(value)).collect();
- self.scopes.push(Scope { columns, values, strength });
+                let values = values
+                    .filter(|&value| !self.rules.conflicts.is_dead(value))
+                    .collect();
+                self.scopes.push(Scope {
+                    columns,
+                    values,
+                    strength,
+                });
             }
         }
         let mut oracle = Oracle::new(self, cancel);

@@ -159,19 +159,6 @@ impl Rules {
                 .threatened(old, new)
                 .all(|clause| self.clauses.get(clause).iter().any(holds_after))
     }
-
-    /// Whether a row with one value in each column is valid.
-    pub fn allows(&self, row: &[u64]) -> bool {
-        let peaceful = |value| {
-            !self.is_constrained(self.layout.column(value))
-                || row.common(self.conflicts.of(value)).next().is_none()
-        };
-        row.ones().all(peaceful)
-            && self
-                .clauses
-                .iter()
-                .all(|clause| clause.iter().any(|literal| literal.holds(row)))
-    }
 }
 
 /// The values of one column that make all of its literals false.

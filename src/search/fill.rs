@@ -136,7 +136,7 @@ fn balanced_column(
             .iter()
             .zip(&weights)
             .for_each(|(&group, weight)| {
-                counts[group as usize * size + value as usize] += sign * weight
+                counts[group as usize * size + value as usize] += sign * weight;
             });
     };
     (0..rows).for_each(|row| tally(&mut counts, row, hand[row], 1));

@@ -132,7 +132,10 @@ fn tuples_in(problem: &Problem, scope: &Scope) -> f64 {
 fn random_rows_needed(problem: &Problem, scope: &Scope, sample: &Array) -> usize {
     let layout = problem.layout();
     // A value that the sample lacks is beyond the reach of random rows.
-    let values: Vec<u32> = scope.values.iter().copied()
+    let values: Vec<u32> = scope
+        .values
+        .iter()
+        .copied()
         .filter(|&value| sample.covers(&[value]))
         .collect();
     let risk = Risk::new(layout, sample, &values, scope.strength);

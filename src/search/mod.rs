@@ -58,6 +58,7 @@ pub(crate) fn search(
                 u64::MAX
             });
     let stop = || cancel() || clock.time_spent().is_some_and(|spent| spent >= 1.0);
+    let is_late = stop() && !cancel();
     let goal = bound.rows().max(clock.budget.target_rows.unwrap_or(0));
     clock.observer.progress(&Progress {
         rows: Some(best.len()),
@@ -133,7 +134,7 @@ pub(crate) fn search(
             let mut dropped_at = cover.work;
             let mut built_rows = cover.array().len();
             loop {
-                if steps >= limit || (steps % 64 == 0 && stop()) {
+                if steps >= limit || (steps.is_multiple_of(64) && stop()) {
                     if verbose {
                         eprintln!(
                             "end active {active} rows {} gaps {} least {least} work {:.2} ksteps/s {:.0} listed {}",
@@ -260,6 +261,8 @@ pub(crate) fn search(
         Stop::Cancelled
     } else if best.len() <= goal {
         Stop::Target
+    } else if is_late {
+        Stop::FirstArrayLate
     } else {
         Stop::Budget
     };

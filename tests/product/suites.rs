@@ -38,8 +38,17 @@ fn written(model: &Model, suite: &Suite, format: SuiteFormat) -> Vec<u8> {
 }
 
 fn refusal(text: &str) -> String {
-    let read = parse_suite("s", text.as_bytes(), &model());
-    read.expect_err(text).to_string()
+    one_line(&parse_suite("s", text.as_bytes(), &model()).unwrap_err())
+}
+
+/// An error as `file:line: message (help)`.
+fn one_line(error: &fastca::Error) -> String {
+    let fastca::Error::Input(diagnostic) = error else {
+        panic!("not an error in the input: {error}")
+    };
+    let place = diagnostic.place.as_ref().map(|place| format!("{place}: "));
+    let help = diagnostic.help.as_ref().map(|help| format!(" ({help})"));
+    place.unwrap_or_default() + &diagnostic.message + &help.unwrap_or_default()
 }
 
 #[test]
@@ -152,7 +161,7 @@ fn unquoted_words_that_group_in_two_ways_are_refused() {
     ]);
     let text = "Parameters:\np: [a, a b]\nq: [b c, c]\nConfigurations:\n1st  a b c\n";
     let error = parse_suite("s", text.as_bytes(), &model).unwrap_err();
-    assert!(error.to_string().starts_with("s:5: the words"), "{error}");
+    assert!(one_line(&error).starts_with("s:5: the words"), "{error}");
 }
 
 /// Models whose names and values are full of what the formats give a meaning to.
@@ -192,7 +201,7 @@ proptest! {
         }
         match parse_suite("s", &bytes, &model()) {
             Ok(file) => prop_assert!(file.suite.rows.iter().flatten().all(|&value| value < 2)),
-            Err(error) => prop_assert!(error.to_string().starts_with('s'), "{error}"),
+            Err(error) => prop_assert!(one_line(&error).starts_with('s'), "{error}"),
         }
     }
 }
