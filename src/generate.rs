@@ -63,6 +63,7 @@ pub fn generate(
     let problem = Problem::reduced(model, strength, &|| observer.cancelled())?;
     let found = search(
         &problem,
+        None,
         &clock,
         options.seed,
         thread_count(options.threads),

@@ -5,17 +5,23 @@
 
 mod bits;
 mod check;
+pub mod count;
 mod cover;
 mod error;
+pub mod explain;
 pub mod formats;
 mod generate;
 mod limits;
 mod lists;
 mod logic;
 pub mod model;
+pub mod partial;
 mod random;
+pub mod report;
+pub mod sample;
 mod search;
 mod threads;
+pub mod update;
 
 macro_rules! tune {
     ($name:literal, $default:expr) => {{
@@ -27,8 +33,8 @@ macro_rules! tune {
 }
 use tune;
 
-pub use check::{CheckOptions, InvalidRow, Verdict, check};
+pub use check::*;
 pub use error::{Diagnostic, Error, Place, Result, Source};
-pub use generate::{GenerateOptions, Outcome, generate};
+pub use generate::*;
 pub use model::{Model, Suite};
-pub use search::budget::{Budget, Observer, Progress, Stop};
+pub use search::budget::*;

@@ -2,6 +2,12 @@
 
 mod amounts;
 mod check;
+mod convert;
+mod count;
+mod explain;
+mod pict;
+mod sample;
+
 mod generate;
 mod input;
 mod messages;
@@ -50,11 +56,22 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Command {
     /// Build a covering array and shrink it (the default)
     Generate(generate::Arguments),
     /// Say whether a suite is valid and complete, and what it lacks
     Check(check::Arguments),
+    /// Show what the rules imply: dead values, hidden bans, conflicts
+    Explain(explain::Arguments),
+    /// Draw a given number of configurations with high coverage, as Baital does
+    Sample(sample::Arguments),
+    /// Count the valid configurations exactly
+    Count(count::Arguments),
+    /// Build a covering array with PICT's options and output
+    Pict(pict::Arguments),
+    /// Write a model in another format
+    Convert(convert::Arguments),
 }
 
 /// How a command ended.
@@ -79,6 +96,11 @@ pub fn run() -> Exit {
     let result = match command.unwrap_or(Command::Generate(arguments.generate)) {
         Command::Generate(arguments) => generate::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::Sample(arguments) => sample::run(&arguments),
+        Command::Count(arguments) => count::run(&arguments),
+        Command::Pict(arguments) => pict::run(&arguments),
+        Command::Convert(arguments) => convert::run(&arguments),
     };
     result.unwrap_or_else(|error| {
         messages::error(&error);

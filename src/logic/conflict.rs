@@ -6,7 +6,7 @@ use super::solver::Solver;
 use crate::error::Result;
 
 /// Rules that together forbid every row with these values, none of which can be left out.
-pub(super) fn conflicting_rules(
+pub(crate) fn conflicting_rules(
     encoding: &Encoding,
     values: &[u32],
     cancel: Cancel<'_>,

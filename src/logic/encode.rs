@@ -24,13 +24,13 @@ type Clause = Vec<Literal>;
 type Cnf = Vec<Clause>;
 
 /// A model as a formula.
-pub(super) struct Encoding {
+pub(crate) struct Encoding {
     pub formula: Formula,
     /// For each rule, the positions of its clauses.
     pub clauses_of_rule: Vec<Range<u32>>,
 }
 
-pub(super) fn encode(model: &Model) -> Result<Encoding> {
+pub(crate) fn encode(model: &Model) -> Result<Encoding> {
     let sizes = model
         .parameters
         .iter()

@@ -5,18 +5,18 @@
 //! different columns. [`Rules`] is a formula made quick to obey, and a [`Problem`] is what is
 //! left of a model to cover once everything that the rules decide has been taken out.
 
-mod conflict;
-mod draft;
-mod encode;
-mod formula;
+pub(crate) mod conflict;
+pub(crate) mod draft;
+pub(crate) mod encode;
+pub(crate) mod formula;
 mod implications;
 mod oracle;
-mod probe;
+pub(crate) mod probe;
 mod problem;
-mod reduce;
-mod rules;
+pub(crate) mod reduce;
+pub(crate) mod rules;
 mod settle;
-mod solver;
+pub(crate) mod solver;
 
 pub(crate) use draft::{Change, Draft};
 pub(crate) use formula::Layout;

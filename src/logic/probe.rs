@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::lists::Lists;
 
 /// Propagates each value of a satisfiable formula in turn and records what it rules out.
-pub(super) fn probe(formula: &Formula, cancel: Cancel<'_>) -> Result<Conflicts> {
+pub(crate) fn probe(formula: &Formula, cancel: Cancel<'_>) -> Result<Conflicts> {
     let layout = &formula.layout;
     let mut conflicts = Conflicts::new(layout);
     let mut state = Propagator::new(formula);

@@ -12,7 +12,7 @@ use crate::lists::Lists;
 
 /// What became of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Image {
+pub(crate) enum Image {
     /// No valid row holds it.
     Never,
     /// Every valid row holds it.
@@ -21,7 +21,7 @@ pub(super) enum Image {
     Value(u32),
 }
 
-pub(super) struct Reduction {
+pub(crate) struct Reduction {
     /// Its covered columns come first, the largest of them first.
     pub formula: Formula,
     pub conflicts: Conflicts,
@@ -56,7 +56,7 @@ impl Image {
 }
 
 /// `covered` holds the values of the covered columns.
-pub(super) fn reduce(formula: &Formula, conflicts: &Conflicts, covered: &[u64]) -> Reduction {
+pub(crate) fn reduce(formula: &Formula, conflicts: &Conflicts, covered: &[u64]) -> Reduction {
     let layout = &formula.layout;
     let live: Vec<Vec<u32>> = (0..layout.columns() as u32)
         .map(|column| {

@@ -20,7 +20,7 @@ const MAX_TESTED_LENGTH: usize = 64;
 pub(crate) struct Conflicts(BitMatrix);
 
 impl Conflicts {
-    pub(super) fn new(layout: &Layout) -> Self {
+    pub(crate) fn new(layout: &Layout) -> Self {
         let mut table = BitMatrix::new(layout.values(), layout.values());
         for column in 0..layout.columns() as u32 {
             let siblings = set_of(layout.values(), layout.range(column));
@@ -41,12 +41,12 @@ impl Conflicts {
         self.of(value).has(value)
     }
 
-    pub(super) fn add(&mut self, first: u32, second: u32) {
+    pub(crate) fn add(&mut self, first: u32, second: u32) {
         self.0.set_mut(first).add(second);
         self.0.set_mut(second).add(first);
     }
 
-    pub(super) fn kill(&mut self, values: &[u32]) {
+    pub(crate) fn kill(&mut self, values: &[u32]) {
         if values.is_empty() {
             return;
         }
@@ -95,7 +95,7 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    pub(super) fn new(formula: &Formula, mut conflicts: Conflicts) -> Self {
+    pub(crate) fn new(formula: &Formula, mut conflicts: Conflicts) -> Self {
         let layout = formula.layout.clone();
         let mut constrained = bitvec::bitvec![0; layout.columns()];
         let mut clauses = Lists::default();
@@ -139,7 +139,7 @@ impl Rules {
 
     /// The positions of the long clauses that lose a true literal when `new` replaces `old`.
     #[inline(always)]
-    pub(super) fn threatened(&self, old: u32, new: u32) -> impl Iterator<Item = u32> {
+    pub(crate) fn threatened(&self, old: u32, new: u32) -> impl Iterator<Item = u32> {
         let with = |literal: Literal| self.clauses_with.get(literal.code()).iter().copied();
         with(Literal::is(old)).chain(with(Literal::is_not(new)))
     }

@@ -17,7 +17,7 @@ impl cadical::Callbacks for Watch<'_> {
 }
 
 /// Decides whether a valid row holds given values.
-pub(super) struct Solver<'a> {
+pub(crate) struct Solver<'a> {
     cadical: cadical::Solver<Watch<'a>>,
     layout: &'a Layout,
     /// CaDiCaL's literal for each value.

@@ -36,6 +36,10 @@ pub struct Parameter {
     pub values: Vec<String>,
     /// Whether it is covered and printed.
     pub role: Role,
+    /// The position of the empty value that it takes where it does not apply. Combinations with that value need no covering.
+    pub blank: Option<u32>,
+    /// The positions of its invalid values, ascending. A row holds at most one invalid value, and then counts only for the combinations that include it.
+    pub negative: Vec<u32>,
 }
 
 /// What a suite owes a parameter.
@@ -94,6 +98,8 @@ impl Parameter {
             name: name.into(),
             values: values.into_iter().map(Into::into).collect(),
             role: Role::Covered,
+            blank: None,
+            negative: Vec::new(),
         }
     }
 }

@@ -1,10 +1,10 @@
 //! From a first array to the smallest that the budget allows.
 
-mod bound;
+pub(crate) mod bound;
 pub(crate) mod budget;
 mod clock;
 mod construct;
-mod fill;
+pub(crate) mod fill;
 mod first;
 mod pack;
 mod step;
@@ -31,9 +31,11 @@ pub(crate) struct Found {
     pub stop: Stop,
 }
 
+/// Shrinks `start`, which must be valid and complete, or else an array of its own.
 #[allow(clippy::pedantic)]
 pub(crate) fn search(
     problem: &Problem,
+    start: Option<Array>,
     clock: &Clock<'_>,
     seed: u64,
     threads: usize,
@@ -41,7 +43,10 @@ pub(crate) fn search(
     let mut rng = Rng::seed_from_u64(seed);
     let rng = &mut rng;
     let cancel = || clock.observer.cancelled();
-    let (witness, scan_work) = first::first_array(problem, threads, rng, &cancel)?;
+    let (witness, scan_work) = match start {
+        Some(array) => (array, 0),
+        None => first::first_array(problem, threads, rng, &cancel)?,
+    };
     let mut bound = bound::Bound::new(problem, &witness);
     let layout = problem.layout();
     let mut best = witness.snapshot();

@@ -1,6 +1,16 @@
 //! The library and the commands, tested from outside against a brute-force oracle.
 
+mod bounds;
+mod budgets;
 mod command;
+mod count;
+mod explain;
+mod models;
+mod partial;
+mod report;
+mod sample;
+mod update;
+
 #[cfg(feature = "lab")]
 mod lab;
 mod oracle;

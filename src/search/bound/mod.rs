@@ -5,7 +5,7 @@ use crate::logic::{Cancel, Problem};
 use crate::random::Rng;
 
 /// The best bound so far, and the state of the search for a better one.
-pub(super) struct Bound<'a> {
+pub(crate) struct Bound<'a> {
     problem: &'a Problem,
     rows: usize,
 }

@@ -1,0 +1,1 @@
+//! Exact counting and sampling of valid configurations.

@@ -1,0 +1,1 @@
+//! Suites that cover as much as their size allows.

@@ -1,0 +1,1 @@
+//! Carrying a suite over to a changed model.

@@ -1,0 +1,1 @@
+//! Budgets, invalid values and saved progress.

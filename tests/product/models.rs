@@ -1,0 +1,1 @@
+//! Models of other tools, end to end.

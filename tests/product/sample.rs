@@ -1,0 +1,1 @@
+//! `fastca sample`.
