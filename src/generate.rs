@@ -67,6 +67,7 @@ pub fn generate(
         &clock,
         options.seed,
         thread_count(options.threads),
+        &|_| {},
     )?;
     let rows = found
         .rows

@@ -14,6 +14,8 @@ use crate::threads::in_parallel;
 pub(crate) struct Scanner {
     ranking: Ranking,
     strength: usize,
+    /// Which of how many equal parts of the tuples to scan.
+    shard: (usize, usize),
     pub(super) level: Level,
 }
 
@@ -22,7 +24,17 @@ impl Scanner {
         Self {
             ranking: Ranking::new(rules, array, &scope.values),
             strength: scope.strength,
+            shard: (0, 1),
             level: Level::new(),
+        }
+    }
+
+    /// Keeps to one of `count` parts of the tuples. Scanners made alike split them alike.
+    #[allow(dead_code)]
+    pub fn shard(self, index: usize, count: usize) -> Self {
+        Self {
+            shard: (index, count),
+            ..self
         }
     }
 
@@ -40,7 +52,11 @@ impl Scanner {
         let works = in_parallel(sinks, |share, sink| {
             let mut scratch = Scratch::default();
             let mut work = 0;
-            for rank in (share..ranks).step_by(shares) {
+            for rank in (self.shard.0..ranks)
+                .step_by(self.shard.1)
+                .skip(share)
+                .step_by(shares)
+            {
                 if sink.is_done() {
                     break;
                 }

@@ -32,6 +32,7 @@ pub(crate) struct Found {
 }
 
 /// Shrinks `start`, which must be valid and complete, or else an array of its own.
+/// `improved` sees the first complete array and each smaller one.
 #[allow(clippy::pedantic)]
 pub(crate) fn search(
     problem: &Problem,
@@ -39,6 +40,7 @@ pub(crate) fn search(
     clock: &Clock<'_>,
     seed: u64,
     threads: usize,
+    improved: &dyn Fn(&BitMatrix),
 ) -> Result<Found> {
     let mut rng = Rng::seed_from_u64(seed);
     let rng = &mut rng;
@@ -50,6 +52,8 @@ pub(crate) fn search(
     let mut bound = bound::Bound::new(problem, &witness);
     let layout = problem.layout();
     let mut best = witness.snapshot();
+    improved(&best);
+    let on_best = improved;
     let mut steps = 0u64;
     let now = || cpu_time::ProcessTime::now().as_duration().as_secs_f64();
     let verbose = tune!("V", 0.0) > 0.0;
@@ -219,6 +223,7 @@ pub(crate) fn search(
                     }
                     if cover.array().len() < best.len() {
                         best = cover.array().snapshot();
+                        on_best(&best);
                         clock.observer.progress(&Progress {
                             rows: Some(best.len()),
                             lower_bound: bound.rows(),
