@@ -1,6 +1,6 @@
 //! Suite files: what is written reads back, and so does what people and spreadsheets save.
 
-use fastca::formats::suites::{SuiteFormat, parse_suite, write_suite};
+use fastca::formats::suites::{OldCell, SuiteFormat, parse_old_suite, parse_suite, write_suite};
 use fastca::model::{Parameter, Role};
 use fastca::{Model, Suite};
 use proptest::collection::{btree_map, btree_set, vec};
@@ -203,5 +203,173 @@ proptest! {
             Ok(file) => prop_assert!(file.suite.rows.iter().flatten().all(|&value| value < 2)),
             Err(error) => prop_assert!(one_line(&error).starts_with('s'), "{error}"),
         }
+    }
+}
+
+/// The old suite after an update that keeps its rows, gives every open cell its last value, and
+/// adds the row `mac os, 5.8, false` if asked.
+fn updated(bytes: &[u8], adds_row: bool, format: Option<SuiteFormat>) -> Vec<u8> {
+    let old = parse_old_suite("s", bytes, &model()).unwrap();
+    let filled = |row: &Vec<OldCell>| row.iter().map(|cell| cell.value().unwrap_or(1)).collect();
+    let added = adds_row.then(|| vec![1, 0, 0]);
+    let rows = old.rows.iter().map(filled).chain(added).collect();
+    let origins: Vec<_> = (0..old.rows.len()).map(Some).collect();
+    let (mut out, format) = (Vec::new(), format.unwrap_or(old.format));
+    let written = old.write(&mut out, &model(), &Suite { rows }, &origins, format);
+    written.map(|()| out).unwrap()
+}
+
+#[test]
+fn an_old_suite_is_read_as_far_as_it_fits() {
+    let text = "os\nid;tls;os;pearl\n1;;linux;5.8\n2;TRUE;beos;5.8\n";
+    let old = parse_old_suite("s", text.as_bytes(), &model()).unwrap();
+    let (unknown, empty) = (OldCell::Unknown("beos".into()), || OldCell::Empty);
+    assert_eq!(old.rows[0], [OldCell::Value(0), empty(), empty()]);
+    assert_eq!(old.rows[1], [unknown, empty(), OldCell::Value(1)]);
+    assert_eq!(old.places[1].to_string(), "s:4");
+    assert_eq!(old.new_columns, [1]);
+    assert_eq!(old.other_columns, ["id", "pearl"]);
+    assert!(old.warnings[0].to_string().contains("if `pearl` is meant"));
+    for stranger in ["a,b\n1,2\n", r#"[{"a": 1}]"#] {
+        assert!(parse_old_suite("s", stranger.as_bytes(), &model()).is_err());
+    }
+}
+
+#[test]
+fn an_updated_file_keeps_what_its_owner_added() {
+    for (old, new) in [
+        (
+            "\u{feff}Plan;;\r\nid;TLS;os;note\r\n7;TRUE;linux;\"a;b\"\r\n",
+            "\u{feff}Plan;;\r\nid;TLS;os;perl;note\r\n7;TRUE;linux;5.10;\"a;b\"\r\n;false;mac os;5.8;\r\n",
+        ),
+        (
+            "# Plan\n\n|n|perl|tls|\n|-|-|-|\n|1|5.8|true|\n\n|who|\n|-|\n|me|\n",
+            "# Plan\n\n| n | os | perl | tls |\n| --- | --- | --- | --- |\n| 1 | mac os | 5.8 | true |\n\
+             |  | mac os | 5.8 | false |\n\n|who|\n|-|\n|me|\n",
+        ),
+        (
+            r#"{"include": [{"os": "linux", "perl": 5.10, "env": {"A": 1}, "x": null}], "n": [1]}"#,
+            r#"{"include": [{"os":"linux","perl":5.10,"tls":"true","env":{"A": 1},"x":null},{"os":"mac os","perl":"5.8","tls":"false"}], "n": [1]}"#,
+        ),
+    ] {
+        assert_eq!(
+            String::from_utf8(updated(old.as_bytes(), true, None)).unwrap(),
+            new
+        );
+    }
+}
+
+#[test]
+fn other_columns_survive_every_format_and_no_change_changes_nothing() {
+    let csv =
+        ",tls,note,os,perl,note\n1,true,\"=a, \"\"b\"\"\n|c\",linux,5.10,\n2,false,,mac os,5.8,x\n";
+    for &format in SuiteFormat::ALL {
+        let bytes = updated(csv.as_bytes(), false, Some(format));
+        assert_eq!(updated(&bytes, false, None), bytes, "{format:?}");
+        let back = String::from_utf8(updated(&bytes, false, Some(SuiteFormat::Csv))).unwrap();
+        assert_eq!(back.replace("'=", "="), csv, "{format:?}");
+    }
+}
+
+#[test]
+fn a_blank_reads_back_from_every_format_and_from_a_missing_key() {
+    let conditional = |name| Parameter {
+        blank: Some(1),
+        ..Parameter::new(name, ["x", ""])
+    };
+    let model = model_of([
+        conditional("a"),
+        Parameter::new("on", ["no", "yes"]),
+        conditional("b"),
+    ]);
+    let rows = vec![vec![1, 0, 1], vec![0, 1, 0]];
+    let suite = Suite { rows };
+    let sparse = br#"[{"on": "no", "a": null}, {"on": "yes", "a": "x", "b": "x"}]"#.to_vec();
+    let files = SuiteFormat::ALL
+        .iter()
+        .map(|&format| written(&model, &suite, format));
+    for bytes in files.chain([sparse]) {
+        assert_eq!(parse_suite("s", &bytes, &model).unwrap().suite, suite);
+        let old = parse_old_suite("s", &bytes, &model).unwrap();
+        assert!(old.is_unchanged_in(&suite, &[Some(0), Some(1)]));
+    }
+}
+
+/// A workbook as a person would keep it: a cover sheet, a title, and cells that are not text.
+fn typed_workbook() -> Vec<u8> {
+    use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
+    let mut workbook = Workbook::new();
+    workbook.add_worksheet().write(0, 0, "os").unwrap();
+    let sheet = workbook.add_worksheet().set_name("Tests").unwrap();
+    sheet.write(0, 0, "Release 2").unwrap();
+    sheet
+        .write_row(2, 1, ["os", "perl", "tls", "due", "cost"])
+        .unwrap();
+    sheet.write_column(3, 1, ["linux", "mac os"]).unwrap();
+    sheet.write_column(3, 2, [5.1, 5.8]).unwrap();
+    sheet.write_column(3, 3, [true, false]).unwrap();
+    let day = ExcelDateTime::from_ymd(2024, 2, 1).unwrap();
+    let format = Format::new().set_num_format("d/m/yy");
+    sheet.write_with_format(3, 4, &day, &format).unwrap();
+    sheet.write(3, 5, 0.1 + 0.2).unwrap();
+    workbook.save_to_buffer().unwrap()
+}
+
+#[test]
+fn a_workbook_is_read_as_a_spreadsheet_saves_it() {
+    let file = parse_suite("s", &typed_workbook(), &model()).unwrap();
+    assert_eq!(file.suite, suite());
+    assert_eq!(file.places[1].to_string(), "s[Tests]:5");
+    let again = updated(&typed_workbook(), true, None);
+    assert_eq!(
+        String::from_utf8(updated(&again, false, Some(SuiteFormat::Json)))
+            .unwrap()
+            .lines()
+            .nth(1),
+        Some(r#"  {"os":"linux","perl":"5.10","tls":"true","due":"2024-02-01","cost":0.3},"#)
+    );
+
+    let mut twins = model();
+    twins.parameters[2].values.push("5.1".into());
+    let message = one_line(&parse_suite("s", &typed_workbook(), &twins).unwrap_err());
+    assert!(message.starts_with("s[Tests]:4: the number 5.1 under `perl` could be any of"));
+}
+
+#[test]
+fn a_workbook_holds_text_and_no_time_of_writing() {
+    use calamine::{Data, Reader, Xlsx};
+    let values = [
+        "5.10",
+        "=1+1",
+        "true",
+        "007",
+        "<r><t>a</t></r>",
+        "_x0041_",
+        " \r\u{1}",
+    ];
+    let model = model_of([Parameter::new("p", values)]);
+    let rows = (0..values.len() as u32).map(|value| vec![value]).collect();
+    let bytes = written(&model, &Suite { rows }, SuiteFormat::Xlsx);
+    let mut workbook = Xlsx::new(std::io::Cursor::new(bytes)).unwrap();
+    let cells = workbook.worksheet_range("Suite").unwrap();
+    let cells: Vec<_> = cells.rows().skip(1).map(|row| row[0].clone()).collect();
+    assert_eq!(cells, values.map(|value| Data::String(value.into())));
+    assert!(format!("{:?}", workbook.workbook_properties()).contains("2000-01-01"));
+}
+
+#[test]
+fn a_workbook_that_unpacks_to_more_than_the_limit_or_than_it_says_is_refused() {
+    for (size, expected) in [
+        (1_u32 << 30, "larger than the limit"),
+        (9, "cannot be read"),
+    ] {
+        let mut bytes = written(&model(), &suite(), SuiteFormat::Xlsx);
+        for at in 0..bytes.len() {
+            if bytes[at..].starts_with(b"PK\x01\x02") {
+                bytes[at + 24..at + 28].copy_from_slice(&size.to_le_bytes());
+            }
+        }
+        let message = one_line(&parse_suite("s", &bytes, &model()).unwrap_err());
+        assert!(message.contains(expected), "{message}");
     }
 }

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::Table;
-use super::read::{Record, trimmed_place};
+use super::record::{Record, trimmed_place};
+use super::table::{Style, Table};
 use crate::error::{Diagnostic, Result, Source};
 
 pub(super) fn records(source: &Arc<Source>, delimiter: u8) -> impl Iterator<Item = Result<Record>> {
@@ -29,7 +29,7 @@ pub(super) fn records(source: &Arc<Source>, delimiter: u8) -> impl Iterator<Item
             Ok(true) if runs_on => "a quote is never closed".to_owned(),
             Ok(true) => {
                 let cells = fields.iter().map(rearm).map(str::to_owned).collect();
-                return Some(Ok(Record { cells, place }));
+                return Some(Ok(Record::new(cells, place)));
             }
             Err(error) => error.to_string(),
         };
@@ -37,19 +37,28 @@ pub(super) fn records(source: &Arc<Source>, delimiter: u8) -> impl Iterator<Item
     })
 }
 
-pub(super) fn write(out: &mut dyn Write, table: &Table, delimiter: u8) -> io::Result<()> {
-    write_record(out, table.names(), delimiter)?;
-    (table.rows()).try_for_each(|row| write_record(out, row, delimiter))
+pub(super) fn write(
+    out: &mut dyn Write,
+    table: &Table,
+    delimiter: u8,
+    style: &Style,
+) -> io::Result<()> {
+    let mut builder = csv::WriterBuilder::new();
+    builder.delimiter(delimiter);
+    if style.is_crlf {
+        builder.terminator(csv::Terminator::CRLF);
+    }
+    write_record(out, table.names(), &builder)?;
+    (table.rows()).try_for_each(|row| write_record(out, row.map(|cell| cell.text), &builder))
 }
 
 fn write_record<'a>(
     out: &mut dyn Write,
     cells: impl Iterator<Item = &'a str>,
-    delimiter: u8,
+    builder: &csv::WriterBuilder,
 ) -> io::Result<()> {
     // Through memory, because the csv crate hides the kind of an error such as a closed pipe.
-    let mut builder = csv::WriterBuilder::new();
-    let mut line = builder.delimiter(delimiter).from_writer(Vec::new());
+    let mut line = builder.from_writer(Vec::new());
     for cell in cells {
         line.write_field(defuse(cell).as_bytes())?;
     }

@@ -1,15 +1,18 @@
-//! JSON: a list of objects, bare or as a job matrix's `include`. Every value is a string.
+//! JSON: a list of objects, bare or as a job matrix's `include`. Every value of a parameter is
+//! written as a string.
 
 use std::fmt;
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::de::{MapAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serializer};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::Table;
-use super::read::{Record, place_of};
+use super::SuiteFormat;
+use super::record::{Cell, Kind, Reading, Record, check_cells, offset_of, place_of};
+use super::table::{Style, Table};
 use crate::error::{Diagnostic, Error, Result, Source};
 
 /// Whether a text opens as JSON does.
@@ -21,35 +24,72 @@ pub(super) fn is_json(text: &str) -> bool {
     )
 }
 
-/// Each object's keys and its values.
-pub(super) fn objects(
-    source: &Arc<Source>,
-) -> Result<impl Iterator<Item = Result<(Record, Record)>>> {
+/// The keys of all objects as a header, and a row for each object. No header if there is no object.
+pub(super) fn reading(source: &Arc<Source>) -> Result<(Option<Record>, Reading<'_>)> {
     #[derive(Deserialize)]
     struct Matrix<'a> {
         #[serde(borrow)]
-        include: Vec<&'a RawValue>,
+        include: &'a RawValue,
     }
-    let objects = if source.text.trim_start().starts_with('{') {
-        parse::<Matrix>(source, &source.text)?.include
+    let (format, list) = if source.text.trim_start().starts_with('{') {
+        let matrix: Matrix = parse(source, &source.text)?;
+        (SuiteFormat::Github, matrix.include.get())
     } else {
-        parse(source, &source.text)?
+        (SuiteFormat::Json, source.text.trim())
     };
-    Ok(objects.into_iter().map(|object| {
+    let objects: Vec<&RawValue> = parse(source, list)?;
+    let mut keys = Keys::default();
+    let mut rows = Vec::with_capacity(objects.len());
+    for object in &objects {
         let Members(members) = parse(source, object.get())?;
-        let (keys, values): (Vec<_>, Vec<_>) = members.into_iter().unzip();
-        // Numbers and Booleans keep their spelling: 5.10 is not 5.1.
-        let values = values.iter().map(|value| match value.get() {
-            string if string.starts_with('"') => parse(source, string),
-            "null" => Ok(String::new()),
-            other => Ok(other.to_owned()),
+        let place = place_of(source, object.get());
+        rows.push((keys.place(members), place));
+        check_cells(rows.len() * keys.names.len(), &source.name)?;
+    }
+    let width = keys.names.len();
+    let header = (rows.first()).map(|(_, place)| Record::new(keys.names, place.clone()));
+    let records = rows.into_iter().map(move |(members, place)| {
+        let mut record = Record::new(vec![String::new(); width], place);
+        record.kinds = vec![Kind::Absent; width];
+        for (position, value) in members {
+            // Numbers and Booleans keep their spelling: 5.10 is not 5.1.
+            (record.cells[position], record.kinds[position]) = match value.get() {
+                string if string.starts_with('"') => (parse(source, string)?, Kind::Text),
+                "null" => (String::new(), Kind::Json),
+                other => (other.to_owned(), Kind::Json),
+            };
+        }
+        Ok(record)
+    });
+    let mut reading = Reading::new(format, records);
+    let start = offset_of(source, list);
+    reading.span = Some(start..start + list.len());
+    Ok((header, reading))
+}
+
+/// The keys seen so far. One that an object repeats stands for as many columns.
+#[derive(Default)]
+struct Keys {
+    names: Vec<String>,
+    positions: FxHashMap<(String, usize), usize>,
+}
+
+impl Keys {
+    /// The column of each of an object's members.
+    fn place<T>(&mut self, members: Vec<(String, T)>) -> Vec<(usize, T)> {
+        let mut repeats = FxHashMap::<_, usize>::default();
+        let placed = members.into_iter().map(|(key, value)| {
+            let repeat = repeats.entry(key.clone()).or_default();
+            *repeat += 1;
+            let entry = self.positions.entry((key, *repeat));
+            let position = entry.or_insert_with_key(|(key, _)| {
+                self.names.push(key.clone());
+                self.names.len() - 1
+            });
+            (*position, value)
         });
-        let record = |cells| Record {
-            cells,
-            place: place_of(source, object.get()),
-        };
-        Ok((record(keys), record(values.collect::<Result<_>>()?)))
-    }))
+        placed.collect()
+    }
 }
 
 /// Parses `part`, a slice of the source's text.
@@ -90,23 +130,41 @@ impl<'a> Visitor<'a> for Members<'a> {
     }
 }
 
-pub(super) fn write_list(out: &mut dyn Write, table: &Table) -> io::Result<()> {
+pub(super) fn write_list(out: &mut dyn Write, table: &Table, style: &Style) -> io::Result<()> {
+    let end = style.line_end();
     write!(out, "[")?;
-    write_objects(out, table, "\n  ")?;
-    writeln!(out, "\n]")
+    write_objects(out, table, &format!("{end}  "))?;
+    write!(out, "{end}]{}", style.after.as_deref().unwrap_or(end))
 }
 
 /// One line, as `$GITHUB_OUTPUT` needs.
-pub(super) fn write_matrix(out: &mut dyn Write, table: &Table) -> io::Result<()> {
-    write!(out, "{{\"include\":[")?;
+pub(super) fn write_matrix(out: &mut dyn Write, table: &Table, style: &Style) -> io::Result<()> {
+    if style.before.is_none() {
+        write!(out, "{{\"include\":")?;
+    }
+    write!(out, "[")?;
     write_objects(out, table, "")?;
-    writeln!(out, "]}}")
+    write!(out, "]{}", style.after.as_deref().unwrap_or("}\n"))
 }
 
 fn write_objects(out: &mut dyn Write, table: &Table, indent: &str) -> io::Result<()> {
+    let comma = |position| if position == 0 { "" } else { "," };
     for (position, row) in table.rows().enumerate() {
-        write!(out, "{}{indent}", if position == 0 { "" } else { "," })?;
-        serde_json::Serializer::new(&mut *out).collect_map(table.names().zip(row))?;
+        write!(out, "{}{indent}{{", comma(position))?;
+        let members = table.names().zip(row);
+        let members = members.filter(|(_, cell)| cell.kind != Kind::Absent);
+        for (position, (name, Cell { text, kind })) in members.enumerate() {
+            write!(out, "{}", comma(position))?;
+            serde_json::to_writer(&mut *out, name)?;
+            write!(out, ":")?;
+            match kind {
+                Kind::Json if text.is_empty() => write!(out, "null")?,
+                Kind::Json | Kind::Number => write!(out, "{}", text.replace(['\n', '\r'], ""))?,
+                Kind::Truth => write!(out, "{}", text.to_lowercase())?,
+                _ => serde_json::to_writer(&mut *out, text)?,
+            }
+        }
+        write!(out, "}}")?;
     }
     Ok(())
 }

@@ -3,27 +3,46 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::Table;
-use super::read::{Record, lines, place_of};
-use crate::error::{Result, Source};
+use super::SuiteFormat;
+use super::record::{Reading, Record, lines, offset_of, place_of};
+use super::table::{Style, Table};
+use crate::error::Source;
 
-/// The rows of the tables in a page, without the rules under their headers.
-pub(super) fn records(source: &Arc<Source>) -> impl Iterator<Item = Result<Record>> {
-    let mut rows_in_table = 0;
-    lines(source).filter_map(move |line| {
-        rows_in_table = if line.contains('|') {
-            rows_in_table + 1
-        } else {
-            0
-        };
-        let is_rule = rows_in_table == 2 && line.chars().all(|mark| "|-: \t".contains(mark));
-        (rows_in_table > 0 && !is_rule).then(|| {
-            Ok(Record {
-                cells: split(line),
-                place: place_of(source, line),
-            })
-        })
-    })
+/// The tables in a page. One runs on over empty lines, up to prose or the next header.
+pub(super) fn readings(source: &Arc<Source>) -> Vec<Reading<'_>> {
+    let is_rule =
+        |line: &str| line.contains('-') && line.chars().all(|mark| "|-: \t".contains(mark));
+    // The rows of each, and its last line.
+    let mut tables: Vec<(Vec<&str>, &str)> = Vec::new();
+    let (mut is_open, mut rows_in_block) = (false, 0);
+    let mut lines = lines(source).peekable();
+    while let Some(line) = lines.next() {
+        if !line.contains('|') {
+            is_open &= line.is_empty();
+            rows_in_block = 0;
+            continue;
+        }
+        let rule = lines.next_if(|next| rows_in_block == 0 && is_rule(next));
+        match tables.last_mut() {
+            Some((rows, last)) if is_open && rule.is_none() => {
+                rows.push(line);
+                *last = line;
+            }
+            _ => tables.push((vec![line], rule.unwrap_or(line))),
+        }
+        is_open = true;
+        rows_in_block += 1;
+    }
+    let reading = |(rows, last): (Vec<&str>, &str)| {
+        let span = offset_of(source, rows[0])..offset_of(source, last) + last.len();
+        let record = |line: &&str| Ok(Record::new(split(line), place_of(source, line)));
+        let records: Vec<_> = rows.iter().map(record).collect();
+        Reading {
+            span: Some(span),
+            ..Reading::new(SuiteFormat::Markdown, records.into_iter())
+        }
+    };
+    tables.into_iter().map(reading).collect()
 }
 
 fn split(line: &str) -> Vec<String> {
@@ -60,17 +79,24 @@ fn character_reference(text: &str) -> Option<(char, &str)> {
     Some((letter, rest.strip_prefix(';')?))
 }
 
-pub(super) fn write(out: &mut dyn Write, table: &Table) -> io::Result<()> {
-    write_row(out, table.names())?;
-    write_row(out, table.names().map(|_| "---"))?;
-    table.rows().try_for_each(|row| write_row(out, row))
+pub(super) fn write(out: &mut dyn Write, table: &Table, style: &Style) -> io::Result<()> {
+    let end = style.line_end();
+    write_row(out, "", table.names())?;
+    write_row(out, end, table.names().map(|_| "---"))?;
+    (table.rows()).try_for_each(|row| write_row(out, end, row.map(|cell| cell.text)))?;
+    write!(out, "{}", style.after.as_deref().unwrap_or(end))
 }
 
-fn write_row<'a>(out: &mut dyn Write, cells: impl Iterator<Item = &'a str>) -> io::Result<()> {
+fn write_row<'a>(
+    out: &mut dyn Write,
+    start: &str,
+    cells: impl Iterator<Item = &'a str>,
+) -> io::Result<()> {
+    write!(out, "{start}")?;
     for cell in cells {
         write!(out, "| {} ", escape(cell))?;
     }
-    writeln!(out, "|")
+    write!(out, "|")
 }
 
 /// Keeps text from being taken for markup or HTML.

@@ -6,17 +6,24 @@ mod columns;
 mod delimited;
 mod json;
 mod markdown;
+mod old;
 mod read;
+mod record;
+mod table;
 mod text;
 mod values;
+mod xlsx;
+mod zip;
 
 use std::io::{self, Write};
 use std::path::Path;
 
+pub use old::{OldCell, OldSuite, parse_old_suite, read_old_suite};
 pub use read::{SuiteFile, parse_suite, read_suite};
 pub use text::size_line;
 
-use crate::model::{Model, Parameter, Suite};
+use crate::model::{Model, Suite};
+use table::{Style, Table};
 
 /// A format of suite files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +41,8 @@ pub enum SuiteFormat {
     Markdown,
     /// A job matrix for GitHub Actions: `{"include": [...]}` on one line.
     Github,
+    /// An Excel workbook whose cells are text.
+    Xlsx,
 }
 
 impl SuiteFormat {
@@ -45,6 +54,7 @@ impl SuiteFormat {
         Self::Json,
         Self::Markdown,
         Self::Github,
+        Self::Xlsx,
     ];
 
     /// The format's name, in lower case.
@@ -56,6 +66,7 @@ impl SuiteFormat {
             Self::Json => "json",
             Self::Markdown => "markdown",
             Self::Github => "github",
+            Self::Xlsx => "xlsx",
         }
     }
 
@@ -77,7 +88,7 @@ impl SuiteFormat {
 /// Writes a suite with the model's names and values.
 ///
 /// # Errors
-/// If `out` fails.
+/// If `out` fails, or the suite is larger than a worksheet and the format is `xlsx`.
 ///
 /// # Panics
 /// If a row holds a value that the model lacks.
@@ -87,35 +98,5 @@ pub fn write_suite(
     suite: &Suite,
     format: SuiteFormat,
 ) -> io::Result<()> {
-    let table = Table {
-        columns: model.columns().map(|(_, parameter)| parameter).collect(),
-        suite,
-    };
-    match format {
-        SuiteFormat::Text => text::write(out, &table),
-        SuiteFormat::Csv => delimited::write(out, &table, b','),
-        SuiteFormat::Tsv => delimited::write(out, &table, b'\t'),
-        SuiteFormat::Json => json::write_list(out, &table),
-        SuiteFormat::Markdown => markdown::write(out, &table),
-        SuiteFormat::Github => json::write_matrix(out, &table),
-    }
-}
-
-/// A suite in the model's words.
-struct Table<'a> {
-    columns: Vec<&'a Parameter>,
-    suite: &'a Suite,
-}
-
-impl Table<'_> {
-    fn names(&self) -> impl Iterator<Item = &str> {
-        self.columns.iter().map(|column| column.name.as_str())
-    }
-
-    fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = &str>> {
-        self.suite.rows.iter().map(|row| {
-            let cells = self.columns.iter().zip(row);
-            cells.map(|(column, &value)| column.values[value as usize].as_str())
-        })
-    }
+    Table::new(model, suite).write(out, format, &Style::default())
 }

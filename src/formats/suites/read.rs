@@ -1,14 +1,19 @@
 //! From a file in any of the formats to a suite.
 
-use std::ops::Range;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::columns::{Columns, Search};
-use super::{delimited, json, markdown, text};
-use crate::error::{Error, Place, Result, Source};
+use super::columns::Columns;
+use super::record::{Reading, Record};
+use super::{SuiteFormat, delimited, json, markdown, text, xlsx};
+use crate::error::{Diagnostic, Error, Place, Result, Source};
 use crate::formats::decode;
 use crate::model::{Model, Suite};
+
+/// The size of the largest file that is read, and of a workbook's parts when unpacked.
+pub(super) const MAX_BYTES: usize = 256 << 20;
 
 /// A suite as a file held it.
 #[derive(Clone, Debug, Default)]
@@ -21,29 +26,12 @@ pub struct SuiteFile {
     pub other_columns: Vec<String>,
 }
 
-/// A header or a row, as text.
-pub(super) struct Record {
-    pub cells: Vec<String>,
-    pub place: Place,
-}
-
-impl Record {
-    /// Spreadsheets leave out the empty cells at the end of a row.
-    pub fn cell(&self, position: usize) -> &str {
-        self.cells.get(position).map_or("", String::as_str)
-    }
-}
-
-/// Reads a suite file in any [`SuiteFormat`](super::SuiteFormat), told from its content.
+/// Reads a suite file in any [`SuiteFormat`], told from its content.
 ///
 /// # Errors
 /// If the file cannot be read, or [`parse_suite`] refuses it.
 pub fn read_suite(path: &Path, model: &Model) -> Result<SuiteFile> {
-    let bytes = std::fs::read(path).map_err(|cause| Error::File {
-        path: path.to_owned(),
-        cause,
-    })?;
-    parse_suite(&path.display().to_string(), &bytes, model)
+    parse_suite(&path.display().to_string(), &read_bytes(path)?, model)
 }
 
 /// Reads a suite from the content of a file, which messages call `name`.
@@ -52,51 +40,202 @@ pub fn read_suite(path: &Path, model: &Model) -> Result<SuiteFile> {
 /// If a parameter has no column or two, or a cell is no value of its parameter.
 pub fn parse_suite(name: &str, bytes: &[u8], model: &Model) -> Result<SuiteFile> {
     let columns = Columns::new(model);
-    let mut search = Search::new(&columns, name);
-    let source = decode(name, bytes)?;
-    let json_fault = match json::is_json(&source.text).then(|| json::objects(&source)) {
-        Some(Ok(objects)) => return columns.read_objects(objects),
-        Some(Err(error)) => Some(error),
-        None => None,
+    let content = Content::new(name, bytes)?;
+    let mut file = SuiteFile::default();
+    let Some(mut found) = content.find(&columns, name)? else {
+        return Ok(file);
     };
-    if text::is_text(&source) {
-        let (header, records) = text::records(&source)?;
-        return columns.read_rows(&header, records);
+    let layout = columns.layout(&found.header)?;
+    let Some(positions) = layout.iter().copied().collect::<Option<Vec<_>>>() else {
+        return Err(columns.missing_columns(&found.header).into());
+    };
+    file.other_columns = found.other_columns(&layout);
+    for record in found.rows(&columns, &layout) {
+        let record = record?;
+        let row = (columns.values.iter().zip(&positions)).map(|(values, &position)| {
+            let cell = record.cell(position);
+            values.read(cell)?.ok_or_else(|| values.unknown(cell.text))
+        });
+        let row: std::result::Result<_, Diagnostic> = row.collect();
+        (file.suite.rows).push(row.map_err(|fault| fault.at(record.place.clone()))?);
+        file.places.push(record.place);
     }
-    // The right separator is the one under which a line names every parameter.
-    // A lone column has none, and may hold any of them.
-    let none = (model.columns().count() == 1).then_some(b'\0');
-    for delimiter in none.into_iter().chain(*b",;\t") {
-        let mut records = delimited::records(&source, delimiter);
-        if let Some(header) = search.header(&mut records) {
-            return columns.read_rows(&header, records);
+    Ok(file)
+}
+
+pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = |file: File| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
+    let read = File::open(path).and_then(read);
+    read.map(|_| bytes).map_err(|cause| Error::File {
+        path: path.to_owned(),
+        cause,
+    })
+}
+
+pub(super) enum Content<'a> {
+    Text(Arc<Source>),
+    Workbook(&'a [u8]),
+}
+
+/// A header, and the reading that goes on below it.
+pub(super) struct Found<'a> {
+    pub header: Record,
+    /// In a workbook, the rows above the header.
+    pub title: Vec<Record>,
+    pub reading: Reading<'a>,
+}
+
+impl<'a> Content<'a> {
+    pub fn new(name: &str, bytes: &'a [u8]) -> Result<Self> {
+        if xlsx::is_workbook(bytes) {
+            Ok(Self::Workbook(bytes))
+        } else {
+            decode(name, bytes).map(Self::Text)
         }
     }
-    let mut records = markdown::records(&source);
-    match search.header(&mut records) {
-        Some(header) => columns.read_rows(&header, records),
-        None => Err(json_fault.unwrap_or_else(|| search.failure())),
+
+    /// Finds the header that names the most columns. An empty JSON list has none and needs none.
+    pub fn find(&self, columns: &Columns, name: &str) -> Result<Option<Found<'_>>> {
+        let found = match self {
+            Self::Workbook(bytes) => {
+                let sheets = xlsx::sheets(name, bytes)?;
+                best(columns, || {
+                    sheets.iter().map(xlsx::Sheet::reading).collect()
+                })?
+            }
+            Self::Text(source) => {
+                let json_fault = match json::is_json(&source.text).then(|| json::reading(source)) {
+                    Some(Ok((header, reading))) => {
+                        return Ok(header.map(|header| Found::new(header, reading)));
+                    }
+                    Some(Err(error)) => Some(error),
+                    None => None,
+                };
+                if text::is_text(source) {
+                    let (header, records) = text::records(source)?;
+                    let reading = Reading::new(SuiteFormat::Text, records);
+                    return Ok(Some(Found::new(header, reading)));
+                }
+                let found = best(columns, || text_readings(source, columns))?;
+                // A header may open as JSON does, but only a full one is no accident.
+                let is_full =
+                    |found: &Found| columns.named_by(&found.header) == columns.values.len();
+                match json_fault {
+                    Some(fault) if !found.as_ref().is_some_and(is_full) => return Err(fault),
+                    _ => found,
+                }
+            }
+        };
+        found
+            .map(Some)
+            .ok_or_else(|| columns.no_header(name).into())
     }
 }
 
-/// The lines of a source, trimmed.
-pub(super) fn lines(source: &Source) -> impl Iterator<Item = &str> {
-    let lines = source.text.lines().flat_map(|line| line.split('\r'));
-    lines.map(str::trim)
+fn text_readings<'a>(source: &'a Arc<Source>, columns: &Columns) -> Vec<Reading<'a>> {
+    // A lone column has no separator, and may hold any of them.
+    let none = (columns.values.len() == 1).then_some(b'\0');
+    let separated = none.into_iter().chain(*b",;\t").map(|delimiter| {
+        let format = match delimiter {
+            b'\t' => SuiteFormat::Tsv,
+            _ => SuiteFormat::Csv,
+        };
+        Reading {
+            delimiter: Some(delimiter).filter(|&delimiter| delimiter != b'\0'),
+            ..Reading::new(format, delimited::records(source, delimiter))
+        }
+    });
+    separated.chain(markdown::readings(source)).collect()
 }
 
-/// Where `part`, a slice of the source's text, starts.
-pub(super) fn offset_of(source: &Source, part: &str) -> usize {
-    part.as_ptr().addr() - source.text.as_ptr().addr()
+/// The first record, of all readings, that names the most columns. It may stand under a title.
+fn best<'a>(
+    columns: &Columns,
+    readings: impl Fn() -> Vec<Reading<'a>>,
+) -> Result<Option<Found<'a>>> {
+    let (mut most, mut best, mut rival) = (0, None, None);
+    for (index, reading) in readings().into_iter().enumerate() {
+        // Separators are views of one table, while sheets and pipe tables are tables of their own.
+        let is_separate = matches!(reading.format, SuiteFormat::Markdown | SuiteFormat::Xlsx);
+        for (height, record) in reading.records.map_while(Result::ok).enumerate() {
+            let named = columns.named_by(&record);
+            let is_rival = |(other, _, separate)| separate && is_separate && other != index;
+            if named > most {
+                (most, best, rival) = (named, Some((index, height, is_separate)), None);
+            } else if named == most && best.is_some_and(is_rival) {
+                rival.get_or_insert(record.place);
+            }
+            if named == columns.values.len() {
+                break;
+            }
+        }
+        if most == columns.values.len() && !best.is_some_and(|(_, _, separate)| separate) {
+            break;
+        }
+    }
+    let Some((index, height, _)) = best else {
+        return Ok(None);
+    };
+    let mut reading = readings().swap_remove(index);
+    let mut title: Vec<_> = (reading.records.by_ref().take(height + 1)).collect::<Result<_>>()?;
+    let header = title.pop().expect("the header was read before");
+    if let Some(place) = rival {
+        let message = format!("here starts a second suite, after that at {}", header.place);
+        let help = "join the two, or keep each in a file of its own";
+        return Err(Diagnostic::new(message).at(place).help(help).into());
+    }
+    title.retain(|_| reading.format == SuiteFormat::Xlsx);
+    Ok(Some(Found {
+        header,
+        title,
+        reading,
+    }))
 }
 
-/// The place of `part`, a slice of the source's text.
-pub(super) fn place_of(source: &Arc<Source>, part: &str) -> Place {
-    let start = offset_of(source, part);
-    source.place(start..start + part.len())
-}
+impl<'a> Found<'a> {
+    fn new(header: Record, reading: Reading<'a>) -> Self {
+        Self {
+            header,
+            title: Vec::new(),
+            reading,
+        }
+    }
 
-/// The place of a stretch without the line ends around it.
-pub(super) fn trimmed_place(source: &Arc<Source>, span: Range<usize>) -> Place {
-    place_of(source, source.text[span].trim_matches(['\n', '\r']))
+    pub fn other_columns(&self, layout: &[Option<usize>]) -> Vec<String> {
+        let mut headings = self.header.cells.clone();
+        (layout.iter().flatten()).for_each(|&position| headings[position].clear());
+        headings.retain(|heading| !heading.trim().is_empty());
+        headings
+    }
+
+    /// The records below the header, but for empty ones and repeats of the header.
+    pub fn rows(
+        &mut self,
+        columns: &Columns,
+        layout: &[Option<usize>],
+    ) -> impl Iterator<Item = Result<Record>> {
+        let header = &self.header;
+        // Values may be blank too, or spelled like their parameter.
+        let holds_values = move |record: &Record| {
+            let mut cells = columns.values.iter().zip(layout);
+            cells.all(|(values, position)| {
+                position.is_none_or(|at| matches!(values.read(record.cell(at)), Ok(Some(_))))
+            })
+        };
+        let is_row = move |record: &Record| {
+            !(record.is_blank_from(0) || record.cells == header.cells) || holds_values(record)
+        };
+        let records = self.reading.records.by_ref();
+        let rows = records.filter(move |record| record.as_ref().map_or(true, is_row));
+        rows.map(|record| {
+            let (record, width) = (record?, header.cells.len());
+            if record.is_blank_from(width) {
+                return Ok(record);
+            }
+            let message = format!("this row has {} cells, the header {width}", record.cells.len());
+            let help = "put a value that holds the separator in double quotes, and give every column a heading";
+            Err(Diagnostic::new(message).at(record.place).help(help).into())
+        })
+    }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::Table;
-use super::read::{Record, lines, offset_of, place_of};
+use super::record::{Record, lines, offset_of, place_of};
+use super::table::{Style, Table};
 use crate::error::{Diagnostic, Error, Result, Source};
 
 const PARAMETERS: &str = "Parameters:";
@@ -18,21 +18,22 @@ pub fn size_line(rows: usize) -> String {
     format!("{SIZE} {rows}")
 }
 
-pub(super) fn write(out: &mut dyn Write, table: &Table) -> io::Result<()> {
-    writeln!(out, "{PARAMETERS}")?;
-    for column in &table.columns {
-        let values: Vec<_> = column.values.iter().map(|value| quote(value)).collect();
-        writeln!(out, "{}: [{}]", quote_name(&column.name), values.join(", "))?;
+pub(super) fn write(out: &mut dyn Write, table: &Table, style: &Style) -> io::Result<()> {
+    let end = style.line_end();
+    write!(out, "{PARAMETERS}{end}")?;
+    for (column, name) in table.names().enumerate() {
+        let values: Vec<_> = table.values(column).into_iter().map(quote).collect();
+        write!(out, "{}: [{}]{end}", quote_name(name), values.join(", "))?;
     }
-    writeln!(out, "{CONFIGURATIONS}")?;
+    write!(out, "{CONFIGURATIONS}{end}")?;
     for (number, row) in (1..).zip(table.rows()) {
         write!(out, "{number}{}  ", ordinal_suffix(number))?;
-        for value in row {
-            write!(out, " {}", quote(value))?;
+        for cell in row {
+            write!(out, " {}", quote(cell.text))?;
         }
-        writeln!(out)?;
+        write!(out, "{end}")?;
     }
-    writeln!(out, "{}", size_line(table.suite.rows.len()))
+    write!(out, "{}{end}", size_line(table.rows().count()))
 }
 
 fn ordinal_suffix(number: usize) -> &'static str {
@@ -78,7 +79,7 @@ pub(super) fn records(
     let (cells, listed) = scanner.listing()?;
     let place = place_of(source, heading);
     let rows = std::iter::from_fn(move || scanner.row(&listed).transpose());
-    Ok((Record { cells, place }, rows))
+    Ok((Record::new(cells, place), rows))
 }
 
 struct Scanner<'a> {
@@ -134,7 +135,7 @@ impl<'a> Scanner<'a> {
             cells = regroup(&cells, listed).ok_or_else(|| self.fault(message, line))?;
         }
         let place = place_of(self.source, line);
-        Ok(Some(Record { cells, place }))
+        Ok(Some(Record::new(cells, place)))
     }
 
     /// Moves to the next line that holds anything, and shows it.

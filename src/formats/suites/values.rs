@@ -1,11 +1,13 @@
 //! Matches a cell to a value of its parameter.
 //!
 //! Values keep their spelling, so only what cannot be meant otherwise is forgiven: blanks around
-//! a cell, the case of `true` and `false`, and 0 and 1 for a Boolean.
+//! a cell, the case of `true` and `false`, and 0 and 1 for a Boolean. A number in a workbook has no
+//! spelling, so it is the one value that a spreadsheet would turn into that number.
 
 use rustc_hash::FxHashMap;
 
 use super::delimited::rearm;
+use super::record::{Cell, Kind};
 use crate::error::Diagnostic;
 use crate::model::Parameter;
 
@@ -19,6 +21,8 @@ pub(super) struct Values<'a> {
     /// The values that stand for false and for true.
     truths: [Option<u32>; 2],
     is_boolean: bool,
+    /// By the bits of the number that they spell.
+    numbers: FxHashMap<u64, Vec<u32>>,
 }
 
 impl<'a> Values<'a> {
@@ -32,8 +36,15 @@ impl<'a> Values<'a> {
             })
         };
         let is_boolean = parameter.values.len() == 2 && !truths(true).contains(&None);
+        let mut numbers = FxHashMap::<_, Vec<_>>::default();
+        for (text, position) in values() {
+            if let Some(number) = number(text) {
+                numbers.entry(number).or_default().push(position);
+            }
+        }
         Self {
             parameter,
+            numbers,
             positions: values().collect(),
             truths: truths(is_boolean),
             is_boolean,
@@ -44,27 +55,51 @@ impl<'a> Values<'a> {
         &self.parameter.name
     }
 
-    pub fn find(&self, cell: &str) -> Option<u32> {
+    /// The value in a cell, if it holds one.
+    pub fn read(&self, cell: Cell) -> Result<Option<u32>, Diagnostic> {
+        if cell.kind != Kind::Number {
+            return Ok(self.find(cell.text));
+        }
+        match self.same_number(cell.text) {
+            [] => Ok(self.find(cell.text)),
+            &[only] => Ok(Some(only)),
+            several => {
+                let spelled = |&value: &u32| &self.parameter.values[value as usize];
+                let several: Vec<_> = several.iter().map(spelled).collect();
+                let (number, name) = (cell.text, shown(self.name()));
+                let message = format!(
+                    "the number {number} under {name} could be any of {}",
+                    list(&several)
+                );
+                Err(Diagnostic::new(message)
+                    .help("format the column as text, and type the value again"))
+            }
+        }
+    }
+
+    fn same_number(&self, text: &str) -> &[u32] {
+        let same = number(text).and_then(|number| self.numbers.get(&number));
+        same.map_or(&[], Vec::as_slice)
+    }
+
+    fn find(&self, cell: &str) -> Option<u32> {
         let exact = |text| self.positions.get(text).copied();
         exact(cell)
             .or_else(|| exact(rearm(cell.trim())))
             .or_else(|| self.truths[truth(cell.trim(), self.is_boolean)?])
     }
 
-    /// The message for a cell that [`find`](Self::find) refuses.
+    /// The message for a cell that holds no value.
     pub fn unknown(&self, cell: &str) -> Diagnostic {
         let (cell, name, values) = (cell.trim(), shown(self.name()), &self.parameter.values);
         let message = match cell {
             "" => format!("this row has no value for {name}"),
             _ => format!("{} is not a value of {name}", shown(cell)),
         };
-        let number = |text: &str| text.replace(',', ".").parse::<f64>().ok();
-        let is_same_number =
-            |value: &&String| number(cell).is_some() && number(value) == number(cell);
-        let help = if let Some(value) = values.iter().find(is_same_number) {
+        let help = if let Some(&value) = self.same_number(&cell.replace(',', ".")).first() {
             format!(
                 "the model spells it {}; in a spreadsheet, format the column as text",
-                shown(value)
+                shown(&values[value as usize])
             )
         } else if let Some(value) = nearest(cell, values) {
             format!("did you mean {}?", shown(value))
@@ -73,6 +108,15 @@ impl<'a> Values<'a> {
         };
         Diagnostic::new(message).help(help)
     }
+}
+
+/// The bits of the number that a spreadsheet makes of a text.
+fn number(text: &str) -> Option<u64> {
+    let number: f64 = match text.strip_suffix('%') {
+        Some(hundredths) => format!("{hundredths}e-2").parse().ok()?,
+        None => text.parse().ok()?,
+    };
+    number.is_finite().then(|| number.to_bits())
 }
 
 /// 0 for false and 1 for true.
