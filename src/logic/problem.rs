@@ -23,13 +23,21 @@ use crate::random::Rng;
 pub(crate) struct Scope {
     /// Ascending.
     pub columns: Vec<u32>,
-    /// The values of those columns that need covering, ascending. None is dead.
+    /// The values of those columns that need covering, ascending. None is dead, and each column
+    /// has one.
     pub values: Vec<u32>,
     /// From 1 to the number of columns.
     pub strength: usize,
 }
 
 impl Scope {
+    /// Whether a suite that owes this scope all its combinations, and the smaller ones, owes the
+    /// other nothing more.
+    fn implies(&self, other: &Self) -> bool {
+        let is_ours = |value: &u32| self.values.binary_search(value).is_ok();
+        other.strength <= self.strength && other.values.iter().all(is_ours)
+    }
+
     /// The same scope over its first `count` columns.
     pub fn first_columns(&self, count: usize, layout: &Layout) -> Self {
         let end = layout.range(self.columns[count - 1]).end;
@@ -47,8 +55,8 @@ pub(crate) struct Problem {
     pub rules: Rules,
     /// See [`Formula::components`].
     pub components: Vec<u32>,
-    /// The covered columns at the general strength, then the groups. Empty if the rules leave
-    /// nothing to choose.
+    /// The covered columns at the general strength, then the groups, then the lower strengths
+    /// that blanks call for. Empty if the rules leave nothing to choose.
     pub scopes: Vec<Scope>,
     /// For each of the model's patterns, its values in ascending order.
     pub patterns: Vec<Tuple>,
@@ -94,24 +102,13 @@ impl Problem {
         let row = exact.set(&row);
         let rules = Rules::new(&exact.formula, exact.conflicts);
         let mut problem = Self::assemble(&encoding, exact.formula, rules, row, images);
-        problem.add_demands(model, strength, &encoding, cancel)?;
-        let general = problem.scopes.first().map_or(0, |scope| scope.strength);
-        let mut scopes = std::mem::take(&mut problem.scopes).into_iter();
-        let first = scopes.next();
-        let implied = |scope: &Scope| {
-            let within = |first: &Scope| {
-                scope
-                    .columns
-                    .iter()
-                    .all(|column| first.columns.binary_search(column).is_ok())
-            };
-            scope.strength <= general && first.as_ref().is_some_and(within)
-        };
-        problem.scopes = first
-            .clone()
-            .into_iter()
-            .chain(scopes.filter(|scope| !implied(scope)))
-            .collect();
+        let mut scopes = problem.translate_demands(model, strength)?;
+        if let Some(first) = scopes.first().cloned() {
+            let others = scopes.split_off(1).into_iter();
+            scopes.extend(others.filter(|scope| !first.implies(scope)));
+        }
+        problem.add_scopes(&scopes);
+        problem.add_patterns(model, &encoding, cancel)?;
         Ok(problem)
     }
 
@@ -133,7 +130,8 @@ impl Problem {
             .map(Image::Value)
             .collect();
         let mut problem = Self::assemble(&encoding, formula, rules, row, images);
-        problem.add_demands(model, strength, &encoding, cancel)?;
+        problem.add_scopes(&problem.translate_demands(model, strength)?);
+        problem.add_patterns(model, &encoding, cancel)?;
         Ok(problem)
     }
 
@@ -156,46 +154,68 @@ impl Problem {
         }
     }
 
-    /// Translates the scopes and the patterns.
-    fn add_demands(
-        &mut self,
-        model: &Model,
-        strength: usize,
-        encoding: &Encoding,
-        cancel: Cancel<'_>,
-    ) -> Result<()> {
-        let general: Vec<usize> = model.covered().collect();
-        let groups = model
-            .groups
-            .iter()
-            .map(|group| (&group.parameters, group.strength));
-        for (parameters, strength) in [(&general, strength)].into_iter().chain(groups) {
-            let values = parameters
-                .iter()
-                .flat_map(|&parameter| self.original.range(parameter as u32));
-            let kept = values.filter_map(|value| self.images[value as usize].value());
-            let mut columns: Vec<u32> = kept.map(|value| self.layout().column(value)).collect();
-            columns.sort_unstable();
+    /// A scope for each demand that leaves something to choose. A value needs covering if it
+    /// stands for one that is no blank.
+    fn translate_demands(&self, model: &Model, strength: usize) -> Result<Vec<Scope>> {
+        let layout = self.layout();
+        let mut scopes = Vec::new();
+        for demand in model.demands(strength)? {
+            let owed = demand.parameters.iter().flat_map(|&parameter| {
+                let blank = model.parameters[parameter].blank;
+                let values = self.original.range(parameter as u32).zip(0..);
+                values.filter(move |&(_, position)| Some(position) != blank)
+            });
+            let mut values: Vec<u32> = owed
+                .filter_map(|(value, _)| self.images[value as usize].value())
+                .filter(|&value| !self.rules.conflicts.is_dead(value))
+                .collect();
+            values.sort_unstable();
+            values.dedup();
+            let mut columns: Vec<u32> = values.iter().map(|&value| layout.column(value)).collect();
             columns.dedup();
             // With fewer columns left than the strength, all their combinations remain to cover.
-            let strength = strength.min(columns.len());
-            let sizes: Vec<usize> = columns
-                .iter()
-                .map(|&column| self.layout().size(column))
-                .collect();
+            let strength = demand.strength.min(columns.len());
+            let sizes: Vec<usize> = columns.iter().map(|&column| layout.size(column)).collect();
             limits::check_tuples(&sizes, strength)?;
             if strength > 0 {
-                let values = self.layout().values_of(&columns);
-                let values = values
-                    .filter(|&value| !self.rules.conflicts.is_dead(value))
-                    .collect();
-                self.scopes.push(Scope {
+                scopes.push(Scope {
                     columns,
                     values,
                     strength,
                 });
             }
         }
+        Ok(scopes)
+    }
+
+    /// Adds the scopes, and lower strengths of them where blanks call for it.
+    ///
+    /// A smaller combination is owed too, but it can always grow by the columns that are never
+    /// blank. Only if those are fewer than the strength may it be part of no full-sized one.
+    fn add_scopes(&mut self, scopes: &[Scope]) {
+        self.scopes = scopes.to_vec();
+        for scope in scopes {
+            let is_never_blank = |&&column: &&u32| {
+                self.layout().values_of(&[column]).all(|value| {
+                    self.rules.conflicts.is_dead(value)
+                        || scope.values.binary_search(&value).is_ok()
+                })
+            };
+            let certain = scope.columns.iter().filter(is_never_blank).count();
+            let lower = (certain.max(1)..scope.strength).rev();
+            self.scopes.extend(lower.map(|strength| Scope {
+                strength,
+                ..scope.clone()
+            }));
+        }
+    }
+
+    fn add_patterns(
+        &mut self,
+        model: &Model,
+        encoding: &Encoding,
+        cancel: Cancel<'_>,
+    ) -> Result<()> {
         let mut oracle = Oracle::new(self, cancel);
         let mut patterns = Vec::with_capacity(model.patterns.len());
         for pattern in &model.patterns {
@@ -261,10 +281,9 @@ fn satisfiable(model: &Model, cancel: Cancel<'_>) -> Result<(Encoding, Vec<u64>)
 
 /// The values of every parameter that some scope includes.
 fn covered_values(model: &Model, layout: &Layout) -> Vec<u64> {
-    let grouped = model
-        .groups
-        .iter()
-        .flat_map(|group| group.parameters.iter().copied());
+    let groups = model.groups.iter().map(|group| &group.parameters);
+    let sub_models = model.sub_models.iter().map(|set| &set.parameters);
+    let grouped = groups.chain(sub_models).flatten().copied();
     set_of(
         layout.values(),
         model

@@ -3,10 +3,14 @@
 //! Parameters and values are referred to by position. A *row* is a slice that holds, for each
 //! parameter in order, the position of its value.
 
+mod demands;
 mod expr;
+mod parameter;
 mod validate;
+mod weights;
 
 pub use expr::{Arithmetic, Comparison, Expr, Term};
+pub use parameter::{Parameter, Role};
 
 use crate::error::{Diagnostic, Place};
 
@@ -21,37 +25,15 @@ pub struct Model {
     pub patterns: Vec<Pattern>,
     /// Sets of parameters to cover at a strength of their own, on top of the general one.
     pub groups: Vec<Group>,
+    /// Sets of parameters that act as one at the general strength.
+    pub sub_models: Vec<SubModel>,
+    /// Parameters with a strength that replaces the general one: a combination is owed if none of
+    /// its parameters has a strength below its size. Not for a model with sub-models.
+    pub own_strengths: Vec<(usize, usize)>,
     /// The strength that the file itself asks for, if its format has one.
     pub strength: Option<usize>,
     /// What the reader found odd but could read without doubt.
     pub warnings: Vec<Diagnostic>,
-}
-
-/// One input of the system under test.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Parameter {
-    /// Its name, as written.
-    pub name: String,
-    /// Its values, as written. Never empty.
-    pub values: Vec<String>,
-    /// Whether it is covered and printed.
-    pub role: Role,
-    /// The position of the empty value that it takes where it does not apply. Combinations with that value need no covering.
-    pub blank: Option<u32>,
-    /// The positions of its invalid values, ascending. A row holds at most one invalid value, and then counts only for the combinations that include it.
-    pub negative: Vec<u32>,
-}
-
-/// What a suite owes a parameter.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Role {
-    /// Its combinations are covered and it has a column in the output.
-    #[default]
-    Covered,
-    /// It has a column in the output, but its combinations need no covering.
-    Shown,
-    /// It only serves the rules: a row is valid if some value of it satisfies them.
-    Hidden,
 }
 
 /// A constraint on every row.
@@ -81,27 +63,21 @@ pub struct Group {
     pub strength: usize,
 }
 
+/// Parameters that are covered among themselves at a strength of their own. Each of those
+/// combinations then meets the other sub-models and parameters as one value would.
+#[derive(Clone, Debug)]
+pub struct SubModel {
+    /// The members, each once.
+    pub parameters: Vec<usize>,
+    /// At least 1; the general strength unless given, and never more than the number of members.
+    pub strength: Option<usize>,
+}
+
 /// Tests for a model.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Suite {
     /// One test each: the position of a value for each of [`Model::columns`].
     pub rows: Vec<Vec<u32>>,
-}
-
-impl Parameter {
-    /// A covered parameter.
-    pub fn new(
-        name: impl Into<String>,
-        values: impl IntoIterator<Item = impl Into<String>>,
-    ) -> Self {
-        Self {
-            name: name.into(),
-            values: values.into_iter().map(Into::into).collect(),
-            role: Role::Covered,
-            blank: None,
-            negative: Vec::new(),
-        }
-    }
 }
 
 impl Pattern {
@@ -124,6 +100,21 @@ impl Model {
     pub fn covered(&self) -> impl Iterator<Item = usize> {
         (0..self.parameters.len())
             .filter(|&position| self.parameters[position].role == Role::Covered)
+    }
+
+    /// A suite's rows as they are printed: a value's name and its aliases take turns.
+    pub fn printed<'a>(&'a self, suite: &'a Suite) -> impl Iterator<Item = Vec<&'a str>> {
+        let mut columns: Vec<(&Parameter, Vec<usize>)> = (self.columns())
+            .map(|(_, parameter)| (parameter, vec![0; parameter.values.len()]))
+            .collect();
+        suite.rows.iter().map(move |row| {
+            let cells = columns.iter_mut().zip(row);
+            let names = cells.map(|(&mut (parameter, ref mut turns), &value)| {
+                turns[value as usize] += 1;
+                parameter.printed(value, turns[value as usize] - 1)
+            });
+            names.collect()
+        })
     }
 
     /// The position of the first rule that a row over all parameters breaks.

@@ -1,6 +1,6 @@
 //! Checks that a model built in code is as sound as one from a reader.
 
-use super::{Expr, Model, Role, Suite, Term};
+use super::{Expr, Model, Parameter, Role, Suite, Term};
 use crate::error::{Diagnostic, Result};
 
 const DEFAULT_STRENGTH: usize = 2;
@@ -8,15 +8,8 @@ const DEFAULT_STRENGTH: usize = 2;
 impl Model {
     /// Checks that every position is in range, and returns the strength to cover.
     pub(crate) fn validate(&self, strength: Option<usize>) -> Result<usize> {
-        if let Some(empty) = self
-            .parameters
-            .iter()
-            .find(|parameter| parameter.values.is_empty())
-        {
-            return Err(
-                Diagnostic::new(format!("the parameter `{}` has no values", empty.name)).into(),
-            );
-        }
+        self.parameters.iter().try_for_each(validate_parameter)?;
+        self.validate_sub_models()?;
         for (number, rule) in (1..).zip(&self.rules) {
             if !self.is_sound(&rule.expr, Expr::MAX_DEPTH + 2) {
                 let message = format!(
@@ -68,6 +61,29 @@ impl Model {
             }
             _ => Ok(strength),
         }
+    }
+
+    fn validate_sub_models(&self) -> Result<()> {
+        let sub_models_fit = self.sub_models.iter().all(|sub_model| {
+            !sub_model.parameters.is_empty()
+                && self.are_distinct_and_shown(&sub_model.parameters)
+                && sub_model.strength != Some(0)
+        });
+        let strengths_fit = self.own_strengths.iter().all(|&(parameter, strength)| {
+            parameter < self.parameters.len()
+                && (1..=self.parameters.len()).contains(&strength)
+                && self.sub_models.is_empty()
+        });
+        let message = match (sub_models_fit, strengths_fit) {
+            (true, true) => return Ok(()),
+            (false, _) => {
+                "a sub-model needs distinct parameters that are not hidden, and a strength of at least 1"
+            }
+            (_, false) => {
+                "a parameter's own strength must be from 1 to the number of parameters, in a model without sub-models"
+            }
+        };
+        Err(Diagnostic::new(message).into())
     }
 
     /// Checks that each row has one of its values for each column.
@@ -141,4 +157,24 @@ impl Model {
             }
         }
     }
+}
+
+fn validate_parameter(parameter: &Parameter) -> Result<()> {
+    let (name, count) = (&parameter.name, parameter.values.len());
+    let aliased = || parameter.aliases.iter().map(|(value, _)| value);
+    let mut marked = (parameter.blank.iter().chain(aliased()))
+        .chain(&parameter.negative)
+        .chain(&parameter.base_choices);
+    let fault = if count == 0 {
+        "has no values"
+    } else if marked.any(|&value| value as usize >= count) {
+        "marks a value that it does not have"
+    } else if !aliased().is_sorted() || !parameter.negative.is_sorted() {
+        "must list its aliases and invalid values in the order of its values"
+    } else if ![0, count].contains(&parameter.weights.len()) {
+        "needs a weight for each value, or for none"
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::new(format!("the parameter `{name}` {fault}")).into())
 }

@@ -1,0 +1,88 @@
+//! Parameters, and the names of their values.
+
+/// One input of the system under test.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    /// Its name, as written.
+    pub name: String,
+    /// Its values, as written. Never empty.
+    pub values: Vec<String>,
+    /// Whether it is covered and printed.
+    pub role: Role,
+    /// The position of the empty value that it takes where it does not apply. Combinations with
+    /// that value need no covering.
+    pub blank: Option<u32>,
+    /// The positions of its invalid values, ascending. A row holds at most one invalid value, and
+    /// then counts only for the combinations that include it.
+    pub negative: Vec<u32>,
+    /// Further names of its values, each with the position of its value, by ascending position.
+    /// No name stands for two values.
+    pub aliases: Vec<(u32, String)>,
+    /// How much each value is preferred where coverage leaves a choice; empty if all are alike.
+    pub weights: Vec<u32>,
+    /// The positions of its usual values, the most usual first.
+    pub base_choices: Vec<u32>,
+}
+
+/// What a suite owes a parameter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    /// Its combinations are covered and it has a column in the output.
+    #[default]
+    Covered,
+    /// It has a column in the output, but its combinations need no covering.
+    Shown,
+    /// It only serves the rules: a row is valid if some value of it satisfies them.
+    Hidden,
+}
+
+impl Parameter {
+    /// A covered parameter.
+    pub fn new(
+        name: impl Into<String>,
+        values: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            values: values.into_iter().map(Into::into).collect(),
+            role: Role::Covered,
+            blank: None,
+            negative: Vec::new(),
+            aliases: Vec::new(),
+            weights: Vec::new(),
+            base_choices: Vec::new(),
+        }
+    }
+
+    /// The name to print for a value that has been printed `turn` times before: its own name and
+    /// its aliases take turns.
+    ///
+    /// # Panics
+    /// If there is no such value.
+    pub fn printed(&self, value: u32, turn: usize) -> &str {
+        let aliases = self.aliases_of(value);
+        match (turn % (aliases.len() + 1)).checked_sub(1) {
+            Some(alias) => &aliases[alias].1,
+            None => &self.values[value as usize],
+        }
+    }
+
+    /// Every name that stands for a value, with the value's position: own names, then aliases.
+    pub fn names(&self) -> impl Iterator<Item = (&str, u32)> {
+        let aliases = self.aliases.iter();
+        let own = self.values.iter().map(String::as_str).zip(0..);
+        own.chain(aliases.map(|(value, name)| (name.as_str(), *value)))
+    }
+
+    /// The position of the value with exactly this name or alias.
+    pub fn position_of(&self, name: &str) -> Option<u32> {
+        let mut names = self.names();
+        names.find_map(|(own, value)| (own == name).then_some(value))
+    }
+
+    pub(crate) fn aliases_of(&self, value: u32) -> &[(u32, String)] {
+        let start = self.aliases.partition_point(|(own, _)| *own < value);
+        let rest = &self.aliases[start..];
+        &rest[..rest.partition_point(|(own, _)| *own == value)]
+    }
+}
