@@ -1,1 +1,34 @@
-//! Suites that cover as much as their size allows.
+//! Arrays that need not be complete: how much they cover, in what order, and how to cover most.
+//!
+//! Everything here takes a [`Problem`](crate::logic::Problem) and full, valid rows in its
+//! numbering, and counts that problem's tuples: those made of a scope's `values`, once each even if
+//! scopes share them. Only for an unreduced problem are these the user's counts. A reduced one has
+//! lost its fixed and mirrored columns, so it weighs the same rows a little differently.
+
+#![allow(dead_code, unused_imports)]
+
+mod anneal;
+mod curve;
+mod fit;
+mod meter;
+mod order;
+mod seat;
+mod space;
+#[cfg(test)]
+mod tests;
+mod worth;
+
+pub(crate) use curve::{Curve, curve};
+pub(crate) use fit::{Fitter, Partial, fewest_rows, most_tuples};
+pub(crate) use order::{Greedy, useful_order};
+pub(crate) use seat::{Crowded, Seated, seat_patterns};
+pub(crate) use space::{FirstHolders, Space};
+
+use crate::bits::BitMatrix;
+
+/// These rows, over this many values, as a matrix.
+pub(crate) fn matrix_of<'a>(values: usize, rows: impl IntoIterator<Item = &'a [u64]>) -> BitMatrix {
+    let mut matrix = BitMatrix::new(0, values);
+    rows.into_iter().for_each(|row| matrix.push(row));
+    matrix
+}

@@ -1,0 +1,252 @@
+//! The tuples that count, and fair draws from them.
+//!
+//! A *candidate* is a choice of a scope's values from different columns, possible or not. One that
+//! several scopes share belongs to the first of them.
+
+use rand::RngExt;
+
+use crate::bits::{BLOCK_BITS, Bits, set_of};
+use crate::cover::Array;
+use crate::limits::tuple_count;
+use crate::lists::Lists;
+use crate::logic::{Problem, Scope, Tuple};
+use crate::random::{Rng, below};
+
+/// The candidates of some scopes.
+pub(crate) struct Space<'a> {
+    pub problem: &'a Problem,
+    pub parts: Vec<Part>,
+}
+
+/// One scope, ready for drawing.
+pub(crate) struct Part {
+    pub scope: Scope,
+    /// The scope's values as a set.
+    pub values: Vec<u64>,
+    /// The same, column by column.
+    pub columns: Lists<u32>,
+    /// The earlier parts that it may share tuples with.
+    pub earlier: Vec<usize>,
+    /// Chooses columns in proportion to their candidates.
+    by_size: Chooser,
+    /// Chooses all sets of columns equally often.
+    evenly: Chooser,
+}
+
+/// `self.0[j][i]` is the number of ways to choose `j + 1` values from column `i` on.
+struct Chooser(Vec<Vec<f64>>);
+
+impl Chooser {
+    fn new(sizes: &[usize], strength: usize) -> Self {
+        let mut levels: Vec<Vec<f64>> = Vec::with_capacity(strength);
+        for _ in 0..strength {
+            let mut ways = vec![0.0; sizes.len() + 1];
+            for (column, &size) in sizes.iter().enumerate().rev() {
+                let rest = levels.last().map_or(1.0, |fewer| fewer[column + 1]);
+                ways[column] = ways[column + 1] + size as f64 * rest;
+            }
+            levels.push(ways);
+        }
+        Self(levels)
+    }
+
+    fn ways(&self) -> f64 {
+        self.0.last().map_or(1.0, |ways| ways[0])
+    }
+
+    /// Replaces `tuple` by ascending columns.
+    fn choose(&self, rng: &mut Rng, tuple: &mut Tuple) {
+        tuple.clear();
+        let mut from = 0;
+        for ways in self.0.iter().rev() {
+            let point = rng.random::<f64>() * ways[from];
+            from += ways[from..].partition_point(|&ways| ways > point).max(1);
+            tuple.push(from as u32 - 1);
+        }
+    }
+}
+
+impl Part {
+    /// The number of candidates, shared ones included.
+    pub fn size(&self) -> f64 {
+        self.by_size.ways()
+    }
+
+    /// The most candidates that one row holds.
+    pub fn per_row(&self) -> f64 {
+        self.evenly.ways()
+    }
+
+    /// The number of ways to choose this many columns.
+    pub fn column_sets(&self, count: usize) -> f64 {
+        tuple_count(std::iter::repeat_n(1, self.columns.len()), count)
+    }
+
+    /// Whether all of these values are the scope's.
+    pub fn includes(&self, values: &[u32]) -> bool {
+        values.iter().all(|&value| self.values.has(value))
+    }
+}
+
+impl<'a> Space<'a> {
+    /// What the problem asks to be covered.
+    pub fn of(problem: &'a Problem) -> Self {
+        Self::new(problem, problem.scopes.clone())
+    }
+
+    pub fn new(problem: &'a Problem, scopes: Vec<Scope>) -> Self {
+        let layout = problem.layout();
+        let mut parts: Vec<Part> = Vec::new();
+        for scope in scopes {
+            let mut columns = Lists::default();
+            (scope.values)
+                .chunk_by(|&left, &right| layout.column(left) == layout.column(right))
+                .for_each(|values| columns.push(values));
+            if columns.len() < scope.strength {
+                continue;
+            }
+            let sizes: Vec<usize> = columns.iter().map(<[u32]>::len).collect();
+            let values = set_of(layout.values(), scope.values.iter().copied());
+            let overlaps = |other: &Part| {
+                other.scope.strength == scope.strength
+                    && values.common(&other.values).count() >= scope.strength
+            };
+            parts.push(Part {
+                earlier: (0..parts.len())
+                    .filter(|&at| overlaps(&parts[at]))
+                    .collect(),
+                by_size: Chooser::new(&sizes, scope.strength),
+                evenly: Chooser::new(&vec![1; sizes.len()], scope.strength),
+                scope,
+                values,
+                columns,
+            });
+        }
+        Self { problem, parts }
+    }
+
+    /// The number of values in the problem.
+    pub fn width(&self) -> usize {
+        self.problem.layout().values()
+    }
+
+    /// How many equally likely outcomes [`Self::draw`] has.
+    pub fn size(&self) -> f64 {
+        self.parts.iter().map(Part::size).sum()
+    }
+
+    /// No row holds more tuples.
+    pub fn per_row(&self) -> f64 {
+        self.parts.iter().map(Part::per_row).sum()
+    }
+
+    /// About the work of a full scan of a long array.
+    pub fn scan_work(&self) -> f64 {
+        let work = |part: &Part| {
+            let sizes = part.columns.iter().map(<[u32]>::len);
+            let values = part.scope.values.len();
+            let blocks = 1 + values / (part.scope.strength * BLOCK_BITS);
+            tuple_count(sizes, part.scope.strength - 1) * 40.0 * blocks as f64
+                + (values * values / 64) as f64
+        };
+        self.parts.iter().map(work).sum()
+    }
+
+    /// Whether a candidate of this part belongs to an earlier one.
+    pub fn is_shared(&self, part: &Part, tuple: &[u32]) -> bool {
+        (part.earlier.iter()).any(|&other| self.parts[other].includes(tuple))
+    }
+
+    /// Whether the table of pairs rules a tuple out.
+    pub fn has_conflict(&self, tuple: &[u32]) -> bool {
+        let conflicts = &self.problem.rules.conflicts;
+        (1..tuple.len()).any(|at| {
+            tuple[..at]
+                .iter()
+                .any(|&it| conflicts.of(tuple[at]).has(it))
+        })
+    }
+
+    /// Draws a candidate, in ascending order. `false` means that it is to be ignored.
+    pub fn draw(&self, rng: &mut Rng, tuple: &mut Tuple) -> bool {
+        let Some(part) = self.choose_part(Part::size, rng) else {
+            return false;
+        };
+        part.by_size.choose(rng, tuple);
+        for place in tuple.iter_mut() {
+            let values = part.columns.get(*place);
+            *place = values[below(rng, values.len())];
+        }
+        !self.is_shared(part, tuple)
+    }
+
+    /// Draws from a row's candidates, with [`Self::per_row`] equally likely outcomes.
+    pub fn draw_from(&self, row: &[u64], rng: &mut Rng, tuple: &mut Tuple) -> bool {
+        let Some(part) = self.choose_part(Part::per_row, rng) else {
+            return false;
+        };
+        let layout = self.problem.layout();
+        part.evenly.choose(rng, tuple);
+        for place in tuple.iter_mut() {
+            *place = layout.value_in(row, layout.column(part.columns.get(*place)[0]));
+        }
+        part.includes(tuple) && !self.is_shared(part, tuple)
+    }
+
+    fn choose_part(&self, weight: impl Fn(&Part) -> f64, rng: &mut Rng) -> Option<&Part> {
+        let (last, others) = self.parts.split_last()?;
+        if others.is_empty() {
+            return Some(last);
+        }
+        let mut point = rng.random::<f64>() * self.parts.iter().map(&weight).sum::<f64>();
+        let chosen = others.iter().find(|part| {
+            point -= weight(part);
+            point < 0.0
+        });
+        Some(chosen.unwrap_or(last))
+    }
+}
+
+/// Draws in which each tuple that an array covers is hit by exactly one outcome.
+///
+/// Where the rows together hold fewer tuples than there are candidates, it draws from the rows and
+/// counts a tuple only for its first holder (Karp and Luby), so that hits stay frequent.
+pub(crate) struct FirstHolders<'a> {
+    space: &'a Space<'a>,
+    array: &'a Array,
+    /// How many equally likely outcomes a draw has.
+    pub outcomes: f64,
+    /// Whether it draws from the rows.
+    pub is_sparse: bool,
+    tuple: Tuple,
+}
+
+impl<'a> FirstHolders<'a> {
+    /// No row may have been removed from the array.
+    pub fn new(space: &'a Space<'a>, array: &'a Array) -> Self {
+        let held = space.per_row() * array.len() as f64;
+        Self {
+            space,
+            array,
+            outcomes: held.min(space.size()),
+            is_sparse: held < space.size(),
+            tuple: Tuple::new(),
+        }
+    }
+
+    /// On a hit, the first row that holds the tuple.
+    pub fn draw(&mut self, rng: &mut Rng) -> Option<u32> {
+        let Self { space, array, .. } = *self;
+        if array.len() == 0 {
+            None
+        } else if self.is_sparse {
+            let slot = below(rng, array.len()) as u32;
+            let counts = space.draw_from(array.row(slot), rng, &mut self.tuple);
+            (counts && array.slots_with(&self.tuple).next() == Some(slot)).then_some(slot)
+        } else if space.draw(rng, &mut self.tuple) {
+            array.slots_with(&self.tuple).next()
+        } else {
+            None
+        }
+    }
+}
