@@ -26,6 +26,9 @@ pub struct ModelFlags {
     /// Which features of a feature model to cover
     #[arg(long, value_name = "FEATURES")]
     cover: Option<Cover>,
+    /// Let a constraint name a value that is not declared, as PICT does: the term is false
+    #[arg(long)]
+    allow_unknown_values: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -37,6 +40,9 @@ enum Format {
     Dimacs,
     Featureide,
     Uvl,
+    Ctwedge,
+    Smt,
+    Clafer,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -72,7 +78,11 @@ impl ModelFlags {
                 Format::Dimacs => ModelFormat::Dimacs,
                 Format::Featureide => ModelFormat::FeatureIde,
                 Format::Uvl => ModelFormat::Uvl,
+                Format::Ctwedge => ModelFormat::Ctwedge,
+                Format::Smt => ModelFormat::Smt,
+                Format::Clafer => ModelFormat::Clafer,
             }),
+            allow_unknown_values: self.allow_unknown_values,
             cover: self.cover.map(|cover| match cover {
                 Cover::All => models::Cover::All,
                 Cover::Concrete => models::Cover::Concrete,

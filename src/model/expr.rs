@@ -2,6 +2,7 @@
 //!
 //! Walks over these trees recurse, so readers cap their depth at [`Expr::MAX_DEPTH`].
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// A condition on a row.
@@ -129,6 +130,18 @@ impl std::ops::Not for Expr {
 }
 
 impl Term {
+    /// Adds the parameters that the term names.
+    pub(crate) fn add_parameters(&self, parameters: &mut BTreeSet<usize>) {
+        match self {
+            Self::Number(_) => {}
+            Self::Lookup(parameter, _) => parameters.extend([*parameter]),
+            Self::Apply(_, left, right) => {
+                left.add_parameters(parameters);
+                right.add_parameters(parameters);
+            }
+        }
+    }
+
     fn mentions(&self, is_sought: &dyn Fn(usize) -> bool) -> bool {
         match self {
             Self::Number(_) => false,

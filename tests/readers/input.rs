@@ -45,10 +45,6 @@ fn other_formats_are_named() {
         "# remark\nSystem: a, b\nIF [System] = \"a\"\nTHEN\n[System] <> \"b\";",
         &["PICT", "not read"],
     );
-    assert_refused(
-        "Model Kiosk\nParameters:\n audio : Boolean",
-        &["CTWedge", "not read"],
-    );
     assert_refused("a shopping list", &["not a model"]);
     assert_refused(" \n", &["is empty"]);
 }

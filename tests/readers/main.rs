@@ -1,6 +1,8 @@
 //! The model readers, judged by which rows a model allows and by what their errors say.
 
+mod baital;
 mod casa;
+mod ctwedge;
 mod dimacs;
 mod feature_models;
 mod input;

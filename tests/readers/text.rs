@@ -251,7 +251,7 @@ fn bad_sections_are_refused() {
         ("pay: x", "already declared on line 2"),
         ("size (int):", "has no values"),
         ("size: 1,,2", "value is missing"),
-        ("size: 1, 2 ; -1", "invalid values"),
+        ("size: 1, 2 ; 2", "is a valid value"),
         ("size: \"a, b\"", "cannot hold a comma"),
         ("# sizes: small", "looks like a comment"),
         ("pay = cash", "expected a parameter"),
@@ -268,4 +268,63 @@ fn bad_sections_are_refused() {
         assert_refused(&format!("[Parameter]\n{KIOSK}\n{rest}"), &[&line, phrase]);
     }
     assert_refused("[System]\nName: x\n", &["declares no parameter"]);
+}
+
+#[test]
+fn invalid_values_and_base_choices_are_marked() {
+    let model = read("[Parameter]\nlanes (int): 1, [2], 4 ; -1, 99,\n[Constraint]\nlanes < 50");
+    let lanes = &model.parameters[0];
+    assert_eq!(lanes.values, ["1", "2", "4", "-1", "99"]);
+    assert_eq!(
+        (&*lanes.negative, &*lanes.base_choices),
+        (&[3, 4][..], &[1][..])
+    );
+    assert_eq!(valid_rows(&model, ""), ["1", "2", "4", "-1"]);
+}
+
+const GATED: &str = "[Parameter]\non: true, false\nn: 0, 1\nm: 0, 1\n[Condition]\nn, m: on\n";
+
+#[test]
+fn a_conditional_parameter_is_blank_exactly_where_it_does_not_apply() {
+    let rows = ["true,0,0", "true,0,1", "true,1,0", "true,1,1", "false,,"];
+    assert_eq!(valid_rows(&read(GATED), ","), rows);
+    assert_refused(&format!("{GATED}m: !on"), &["model:7", "condition already"]);
+    assert_refused(&format!("{GATED}k: on"), &["no parameter `k`"]);
+}
+
+#[test]
+fn a_blank_is_unequal_to_everything_and_has_no_size() {
+    for (constraint, holds) in [
+        ("n = 0", false),
+        ("n != 0", true),
+        ("n = \"\"", true),
+        ("n < 1", false),
+        ("n >= 0", false),
+        ("n + m < 1", false),
+        ("n = m", false),
+        ("n != m", true),
+        ("!(n <= m)", true),
+    ] {
+        let model = read(&format!("{GATED}[Constraint]\n{constraint}"));
+        assert_eq!(
+            model.broken_rule(&[1, 2, 2]).is_none(),
+            holds,
+            "{constraint}"
+        );
+    }
+}
+
+#[test]
+fn unknown_values_are_false_on_request() {
+    let options = ReadOptions {
+        allow_unknown_values: true,
+        ..ReadOptions::default()
+    };
+    let model = read_with(
+        "[Parameter]\na: x, y\n[Constraint]\na = z || a = y",
+        &options,
+    )
+    .unwrap();
+    assert_eq!(valid_rows(&model, ""), ["y"]);
+    assert!(model.warnings[0].message.contains("no value `z`"));
 }

@@ -54,6 +54,21 @@ impl Condition {
         any.unwrap_or_else(|| Self::constant(false))
     }
 
+    /// The parameter has an allowed value, said with the shorter of the two lists.
+    pub fn select(parameter: usize, count: usize, is_allowed: impl Fn(usize) -> bool) -> Self {
+        let (allowed, banned): (Vec<_>, Vec<_>) =
+            (0..count as u32).partition(|&value| is_allowed(value as usize));
+        if allowed.len() <= banned.len() {
+            Self::one_of(parameter, allowed)
+        } else {
+            !Self::one_of(parameter, banned)
+        }
+    }
+
+    pub fn negated_if(self, is_negated: bool) -> Self {
+        if is_negated { !self } else { self }
+    }
+
     /// Always or never true.
     pub fn constant(truth: bool) -> Self {
         Self::new(Expr::constant(truth), 1)

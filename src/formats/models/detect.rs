@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::ModelFormat;
 use super::words::Text;
+use super::{ModelFormat, ctwedge};
 use crate::error::{Diagnostic, Result, Source};
 
 /// The format of a text that is not blank.
@@ -12,7 +12,8 @@ pub fn format(source: &Arc<Source>) -> Result<ModelFormat> {
     if text.trim_start().starts_with('<') {
         return Ok(ModelFormat::FeatureIde);
     }
-    let marked = text.filled_lines().find_map(|line| marked_format(&line));
+    let marked =
+        opening_format(text).or_else(|| text.filled_lines().find_map(|line| marked_format(&line)));
     marked.or_else(|| numeric_format(text)).ok_or_else(|| {
         let name = &source.name;
         let message = match foreign_format(text) {
@@ -23,6 +24,19 @@ pub fn format(source: &Arc<Source>) -> Result<ModelFormat> {
                     FeatureIDE XML and UVL";
         Diagnostic::new(message).help(help).into()
     })
+}
+
+/// The format that alone starts so.
+fn opening_format(text: Text<'_>) -> Option<ModelFormat> {
+    let mut lines = text.filled_lines();
+    let first = lines.find(|line| !line.starts_with(';') && !line.starts_with("//"))?;
+    if first.starts_with("(set-") || first.starts_with("(declare-") {
+        Some(ModelFormat::Smt)
+    } else if &*first.words().next()? == "abstract" && !first.contains([':', ',']) {
+        Some(ModelFormat::Clafer)
+    } else {
+        ctwedge::has_heading(text).then_some(ModelFormat::Ctwedge)
+    }
 }
 
 /// The format that alone has such a line.

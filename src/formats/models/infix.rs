@@ -3,13 +3,16 @@
 use super::words::Text;
 use crate::error::Result;
 
-/// What the operators of a constraint language mean. All infix operators group to the left,
-/// and all prefix operators bind tighter than they do.
+/// What the operators of a constraint language mean. All prefix operators bind tighter than the
+/// infix ones.
 pub trait Language<'a> {
     /// What an operand or an operation comes to.
     type Value;
     /// An operator between two operands.
     type Operator: Copy;
+
+    /// Whether infix operators of one level group to the right.
+    const GROUPS_RIGHT: bool = false;
 
     /// The higher, the tighter.
     fn precedence(operator: Self::Operator) -> u8;
@@ -71,7 +74,8 @@ impl<'a, 'l, L: Language<'a>> Evaluator<'a, 'l, L> {
             (None, Part::Open) => self.waiting.push((Waiting::Open, at)),
             (None, _) => return at.fail(format!("expected a name or value, found {at}")),
             (Some(value), Part::Infix(operator)) => {
-                let left = self.reduce(value, L::precedence(operator))?;
+                let left =
+                    self.reduce(value, L::precedence(operator) + u8::from(L::GROUPS_RIGHT))?;
                 self.waiting.push((Waiting::Infix(left, operator), at));
             }
             (Some(value), Part::Close) => {

@@ -1,14 +1,23 @@
 //! A reader for each model format.
 
+mod boolean;
 mod casa;
+mod clafer;
+mod comparisons;
 mod condition;
+mod ctwedge;
+mod declarations;
 mod detect;
 mod dimacs;
 mod fastca;
 mod feature_tree;
 mod featureide;
 mod infix;
+mod lexicon;
 mod limits;
+mod meaning;
+mod number;
+mod smt;
 mod uvl;
 mod words;
 
@@ -16,6 +25,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use self::meaning::UnknownValues;
 use crate::error::{Diagnostic, Result, Source};
 use crate::model::Model;
 
@@ -33,6 +43,12 @@ pub enum ModelFormat {
     FeatureIde,
     /// The Universal Variability Language, at its Boolean level.
     Uvl,
+    /// CTWedge's `.ctw` text.
+    Ctwedge,
+    /// The part of SMT-LIB's `QF_BV` that Baital reads.
+    Smt,
+    /// Baital's Clafer-like text.
+    Clafer,
 }
 
 impl fmt::Display for ModelFormat {
@@ -43,6 +59,9 @@ impl fmt::Display for ModelFormat {
             Self::Dimacs => "DIMACS",
             Self::FeatureIde => "FeatureIDE",
             Self::Uvl => "UVL",
+            Self::Ctwedge => "CTWedge",
+            Self::Smt => "QF_BV",
+            Self::Clafer => "Clafer-like",
         })
     }
 }
@@ -79,6 +98,8 @@ pub struct ReadOptions {
     pub cover: Option<Cover>,
     /// Only for CASA models.
     pub constraints: CasaConstraints,
+    /// A constraint may name a value that is not declared: the term is false, with a warning.
+    pub allow_unknown_values: bool,
 }
 
 /// Reads a model file.
@@ -104,10 +125,18 @@ fn read(source: &Arc<Source>, path: Option<&Path>, options: &ReadOptions) -> Res
     }
     let format = options.format.map_or_else(|| detect::format(source), Ok)?;
     check_options(source, format, options)?;
+    let unknown = if options.allow_unknown_values {
+        UnknownValues::All
+    } else {
+        UnknownValues::None
+    };
     match format {
+        ModelFormat::Clafer => clafer::read(source),
+        ModelFormat::Ctwedge => ctwedge::read(source, unknown),
+        ModelFormat::Smt => smt::read(source),
         ModelFormat::Casa => casa::read(source, path, &options.constraints),
         ModelFormat::Dimacs => dimacs::read(source, options.cover),
-        ModelFormat::Fastca => fastca::read(source, options.cover),
+        ModelFormat::Fastca => fastca::read(source, options.cover, unknown),
         ModelFormat::FeatureIde => featureide::read(source, options.cover),
         ModelFormat::Uvl => uvl::read(source, options.cover),
     }
@@ -115,14 +144,13 @@ fn read(source: &Arc<Source>, path: Option<&Path>, options: &ReadOptions) -> Res
 
 /// Refuses options that would have no effect, as whoever gave them expects one.
 fn check_options(source: &Source, format: ModelFormat, options: &ReadOptions) -> Result<()> {
-    use ModelFormat::{Casa, Dimacs, Fastca};
+    use ModelFormat::{Casa, Dimacs, FeatureIde, Uvl};
+    let has_tree = matches!(format, FeatureIde | Uvl);
     let (option, purpose) = match (format, options.cover, &options.constraints) {
-        (Fastca | Casa, Some(Cover::Concrete), _) => {
+        (_, Some(Cover::Concrete), _) if !has_tree && format != Dimacs => {
             ("--cover concrete", "DIMACS, FeatureIDE and UVL")
         }
-        (Fastca | Casa | Dimacs, Some(Cover::Leaves), _) => {
-            ("--cover leaves", "FeatureIDE and UVL")
-        }
+        (_, Some(Cover::Leaves), _) if !has_tree => ("--cover leaves", "FeatureIDE and UVL"),
         (Casa, ..) | (.., CasaConstraints::Beside) => return Ok(()),
         (.., CasaConstraints::File(_)) => ("--constraints", "CASA"),
         (.., CasaConstraints::None) => ("--no-constraints", "CASA"),

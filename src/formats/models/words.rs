@@ -62,6 +62,35 @@ impl<'a> Text<'a> {
             .or_else(|_| self.fail(format!("expected {what}, found {self}")))
     }
 
+    /// Reads the piece as a whole number.
+    pub fn integer(self) -> Result<i64> {
+        self.parse()
+            .or_else(|_| self.fail(format!("{self} is not a whole number of at most 64 bits")))
+    }
+
+    /// What stands before and after the first `separator`, both trimmed.
+    pub fn split_at_first(self, separator: char) -> Option<(Self, Self)> {
+        let (before, after) = self.piece.split_once(separator)?;
+        Some((self.part(before).trimmed(), self.part(after).trimmed()))
+    }
+
+    /// What stands between separators, trimmed.
+    pub fn items(self, separator: char) -> impl Iterator<Item = Self> {
+        let items = self.piece.split(separator);
+        items.map(move |item| self.part(item).trimmed())
+    }
+
+    /// The parts of a rule that matches any text.
+    pub fn tokens<Grammar: pest::Parser<Rule>, Rule: pest::RuleType>(
+        self,
+        rule: Rule,
+    ) -> Vec<(Rule, Self)> {
+        let whole = Grammar::parse(rule, self.piece).into_iter().flatten();
+        let tokens = whole.flat_map(pest::iterators::Pair::into_inner);
+        let tokens = tokens.map(|token| (token.as_rule(), self.part(token.as_str())));
+        tokens.collect()
+    }
+
     /// Where it stands.
     pub fn place(self) -> Place {
         self.source.place(self.start()..self.start() + self.len())

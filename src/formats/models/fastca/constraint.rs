@@ -3,14 +3,14 @@
 //! FastCA's bare names and values may hold any character, so a run of tokens that spells a
 //! declared one is a single operand: `1-2` and `C++` are not arithmetic.
 
-use super::declarations::{Declarations, Declared};
-use super::meaning::{Meaning, Operand, Operator};
 use super::{Rule, parse};
 use crate::error::Result;
-use crate::formats::models::condition::Junction;
+use crate::formats::models::boolean::Connective;
+use crate::formats::models::condition::Condition;
+use crate::formats::models::declarations::{Declarations, Declared};
 use crate::formats::models::infix::{Evaluator, Part};
+use crate::formats::models::meaning::{Meaning, Operand, Operator};
 use crate::formats::models::words::Text;
-use crate::model::{Arithmetic, Comparison, Expr};
 
 type Token<'a> = (Rule, Text<'a>);
 
@@ -18,13 +18,13 @@ type Token<'a> = (Rule, Text<'a>);
 const LONGEST_RUN: usize = 32;
 
 /// Reads one line of `[Constraint]`.
-pub fn read<'a>(line: Text<'a>, declared: &Declarations<'a>) -> Result<Expr> {
+pub fn read<'a>(line: Text<'a>, meaning: &Meaning<'a, '_>) -> Result<Condition> {
     let tokens: Vec<_> = parse(Rule::constraint, line)
         .into_iter()
         .flatten()
         .collect();
-    let meaning = Meaning { declared };
-    let mut evaluator = Evaluator::new(&meaning);
+    let declared = meaning.declared;
+    let mut evaluator = Evaluator::new(meaning);
     // The parameter just read, and the one that the next operand is compared with.
     let (mut named, mut compared) = (None, None);
     let mut rest = &tokens[..];
@@ -46,7 +46,7 @@ pub fn read<'a>(line: Text<'a>, declared: &Declarations<'a>) -> Result<Expr> {
         rest = &rest[length..];
     }
     let whole = evaluator.finish(tokens.last().map_or(line, |&(_, last)| last))?;
-    Ok(meaning.condition(whole)?.finish())
+    meaning.condition(whole)
 }
 
 /// How many tokens the next operand takes, if more than the grammar alone can tell.
@@ -107,24 +107,16 @@ fn symbol(text: Text<'_>, expects_operand: bool) -> Result<Part<Operand<'_>, Ope
         ")" => return Ok(Part::Close),
         "!" | "~" => return Ok(Part::Prefix),
         "-" if expects_operand => return Ok(Part::Prefix),
-        "=>" => Operator::Implies,
-        "||" => Operator::Join(Junction::Any),
-        "&&" => Operator::Join(Junction::All),
-        "=" | "==" => Operator::Compare(Comparison::Equal),
-        "!=" => Operator::Compare(Comparison::Unequal),
-        "<" => Operator::Compare(Comparison::Less),
-        "<=" => Operator::Compare(Comparison::LessOrEqual),
-        ">" => Operator::Compare(Comparison::Greater),
-        ">=" => Operator::Compare(Comparison::GreaterOrEqual),
-        "+" => Operator::Apply(Arithmetic::Add),
-        "-" => Operator::Apply(Arithmetic::Subtract),
-        "*" => Operator::Apply(Arithmetic::Multiply),
-        "/" => Operator::Apply(Arithmetic::Divide),
-        "%" => Operator::Apply(Arithmetic::Remainder),
+        "=>" => Operator::Connect(Connective::Implies),
+        "||" => Operator::Connect(Connective::Or),
+        "&&" => Operator::Connect(Connective::And),
         "&" => return unknown("write `&&`"),
         "|" => return unknown("write `||`"),
         "<=>" => return unknown("write `(A) = (B)` to say that two conditions agree"),
         "--" => return unknown("a comment needs a line of its own"),
-        _ => return text.fail("this quote is never closed"),
+        other => match Operator::on_values(other) {
+            Some(operator) => operator,
+            None => return text.fail("this quote is never closed"),
+        },
     }))
 }

@@ -1,20 +1,21 @@
 //! The `[Parameter]` and `[Constraint]` text that FastCA, ACTS and `CTLog` share.
 
 mod constraint;
-mod declarations;
-mod meaning;
-mod number;
+mod parameter;
 
 use std::sync::Arc;
 
 use pest::Parser;
 use rustc_hash::FxHashSet;
 
-use self::declarations::Declarations;
+use self::parameter::Declaration;
 use super::Cover;
+use super::condition::{Condition, Junction};
+use super::declarations::Declarations;
+use super::meaning::{Meaning, UnknownValues};
 use super::words::Text;
 use crate::error::{Diagnostic, Result, Source};
-use crate::model::{self, Group, Model, Pattern, Role};
+use crate::model::{self, Expr, Group, Model, Pattern, Role};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "grammar/fastca.pest"]
@@ -25,23 +26,25 @@ enum Section {
     System,
     Parameter,
     Auxiliary,
+    Condition,
     Constraint,
     Relation,
     TestSet,
 }
 
-const SECTIONS: [(&str, Section); 7] = [
+const SECTIONS: [(&str, Section); 8] = [
     ("System", Section::System),
     ("Parameter", Section::Parameter),
     ("Auxiliar", Section::Auxiliary),
     ("Auxiliary", Section::Auxiliary),
+    ("Condition", Section::Condition),
     ("Constraint", Section::Constraint),
     ("Relation", Section::Relation),
     ("Test Set", Section::TestSet),
 ];
 
 /// Reads a model. Its sections may come in any order.
-pub fn read(source: &Arc<Source>, cover: Option<Cover>) -> Result<Model> {
+pub fn read(source: &Arc<Source>, cover: Option<Cover>, unknown: UnknownValues) -> Result<Model> {
     let sections = split_sections(Text::of(source))?;
     let lines = |wanted: Section| {
         let matching = sections
@@ -55,31 +58,52 @@ pub fn read(source: &Arc<Source>, cover: Option<Cover>) -> Result<Model> {
 
     let mut model = Model::default();
     let mut declared = Declarations::default();
-    for line in lines(Section::Parameter) {
-        declared.add(line, Role::Covered, &mut model)?;
+    let conditions = lines(Section::Condition).map(split_condition);
+    let conditions = conditions.collect::<Result<Vec<_>>>()?;
+    let conditional = conditions.iter().flat_map(|(names, _)| names.items(','));
+    let conditional: FxHashSet<&str> = conditional.map(Text::as_str).collect();
+    let helper_role = if cover == Some(Cover::All) {
+        Role::Covered
+    } else {
+        Role::Hidden
+    };
+    let parameters = lines(Section::Parameter).map(|line| (line, Role::Covered));
+    for (line, role) in parameters.chain(lines(Section::Auxiliary).map(|line| (line, helper_role)))
+    {
+        let Declaration {
+            name,
+            mut parameter,
+            is_enum,
+        } = parameter::read(line, &mut model.warnings)?;
+        parameter.role = role;
+        if parameter.blank.is_none() && conditional.contains(name.as_str()) {
+            parameter.blank = Some(parameter.values.len() as u32);
+            parameter.values.push(String::new());
+        }
+        declared.add(name, parameter, is_enum, &mut model)?;
     }
-    if model.parameters.is_empty() {
+    if lines(Section::Parameter).next().is_none() {
         let error = Diagnostic::new(format!("{} declares no parameter", source.name));
         return Err(error
             .help("list them under [Parameter], as in `pay (enum): cash, card`")
             .into());
     }
-    let role = if cover == Some(Cover::All) {
-        Role::Covered
-    } else {
-        Role::Hidden
-    };
-    for line in lines(Section::Auxiliary) {
-        declared.add(line, role, &mut model)?;
-    }
 
-    for line in lines(Section::Constraint) {
-        let expr = constraint::read(line, &declared)?;
+    let meaning = Meaning::new(&declared, unknown);
+    let mut gated = FxHashSet::default();
+    for (names, condition) in conditions {
         model.rules.push(model::Rule {
-            expr,
+            expr: read_condition(names, condition, &meaning, &mut gated)?,
+            place: Some(names.through(condition).place()),
+        });
+    }
+    for line in lines(Section::Constraint) {
+        model.rules.push(model::Rule {
+            expr: constraint::read(line, &meaning)?.finish(),
             place: Some(line.place()),
         });
     }
+    model.warnings.extend(meaning.into_warnings());
     for line in lines(Section::Relation) {
         model.groups.push(read_relation(line, &declared, &model)?);
     }
@@ -152,6 +176,42 @@ fn check_system_line(line: Text<'_>) -> Result<()> {
             "parameters go under [Parameter], and a comment starts with `--`",
         ),
     }
+}
+
+/// The names and the condition of `carrier, slot: handover = ship`.
+fn split_condition(line: Text<'_>) -> Result<(Text<'_>, Text<'_>)> {
+    match line.split_at_first(':') {
+        Some((names, condition)) if !condition.is_empty() => Ok((names, condition)),
+        _ => line.fail("expected parameters and when they apply, as in `pin, chip: pay = card`"),
+    }
+}
+
+/// The rule that the parameters are blank exactly where the condition fails.
+fn read_condition<'a>(
+    names: Text<'a>,
+    condition: Text<'a>,
+    meaning: &Meaning<'a, '_>,
+    gated: &mut FxHashSet<usize>,
+) -> Result<Expr> {
+    let applies =
+        |parameter: usize| !Condition::one_of(parameter, meaning.declared[parameter].blank);
+    let mut parameters = Vec::new();
+    for name in names.items(',') {
+        let parameter = meaning.declared.require(name)?.position;
+        if !gated.insert(parameter) {
+            return name.advise(
+                format!("{name} has a condition already"),
+                "join the two with `&&` or `||`",
+            );
+        }
+        parameters.push(parameter);
+    }
+    let first = parameters[0];
+    let mut rule = applies(first).iff(constraint::read(condition, meaning)?);
+    for &other in &parameters[1..] {
+        rule = rule.join(Junction::All, applies(other).iff(applies(first)));
+    }
+    Ok(rule.checked(condition)?.finish())
 }
 
 fn read_relation(line: Text<'_>, declared: &Declarations<'_>, model: &Model) -> Result<Group> {

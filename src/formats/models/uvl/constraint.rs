@@ -2,50 +2,10 @@
 
 use super::lines::{Rule, Token, beyond_boolean};
 use crate::error::Result;
-use crate::formats::models::condition::{Condition, Junction};
+use crate::formats::models::boolean::{Boolean, Connective};
+use crate::formats::models::condition::Condition;
 use crate::formats::models::feature_tree::FeatureTree;
-use crate::formats::models::infix::{Evaluator, Language, Part};
-use crate::formats::models::words::Text;
-
-/// Loosest first.
-#[derive(Clone, Copy)]
-enum Operator {
-    Iff,
-    Implies,
-    Or,
-    And,
-}
-
-struct Boolean;
-
-impl<'a> Language<'a> for Boolean {
-    type Value = Condition;
-    type Operator = Operator;
-
-    fn precedence(operator: Operator) -> u8 {
-        operator as u8
-    }
-
-    fn prefix(&self, at: Text<'a>, operand: Condition) -> Result<Condition> {
-        (!operand).checked(at)
-    }
-
-    fn infix(
-        &self,
-        operator: Operator,
-        at: Text<'a>,
-        left: Condition,
-        right: Condition,
-    ) -> Result<Condition> {
-        let condition = match operator {
-            Operator::Iff => left.iff(right),
-            Operator::Implies => left.implies(right),
-            Operator::Or => left.join(Junction::Any, right),
-            Operator::And => left.join(Junction::All, right),
-        };
-        condition.checked(at)
-    }
-}
+use crate::formats::models::infix::{Evaluator, Part};
 
 /// Reads a constraint of at least one token.
 pub fn read(tokens: &[Token<'_>], tree: &FeatureTree<'_>) -> Result<Condition> {
@@ -57,10 +17,10 @@ pub fn read(tokens: &[Token<'_>], tree: &FeatureTree<'_>) -> Result<Condition> {
             "(" => Part::Open,
             ")" => Part::Close,
             "!" => Part::Prefix,
-            "&" => Part::Infix(Operator::And),
-            "|" => Part::Infix(Operator::Or),
-            "=>" => Part::Infix(Operator::Implies),
-            "<=>" => Part::Infix(Operator::Iff),
+            "&" => Part::Infix(Connective::And),
+            "|" => Part::Infix(Connective::Or),
+            "=>" => Part::Infix(Connective::Implies),
+            "<=>" => Part::Infix(Connective::Iff),
             _ if token.kind == Rule::symbol => {
                 return text.advise(
                     format!("{text} is not an operator"),

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use super::condition::{Condition, check_depth};
+use super::words::Text;
 use crate::error::Result;
-use crate::formats::models::condition::check_depth;
-use crate::formats::models::words::Text;
-use crate::model::{Arithmetic, Term};
+use crate::model::{Arithmetic, Comparison, Expr, Term};
+
+/// A comparison with a constant is spelt out as a list of values up to this many values.
+const MOST_LISTED: usize = 4096;
 
 /// A term whose value lies in `least..=most` in every row.
 pub struct Number {
@@ -58,6 +61,26 @@ impl Number {
             least,
             most,
         })
+    }
+
+    pub fn compare(self, comparison: Comparison, right: Self) -> Condition {
+        let depth = self.depth.max(right.depth) + 1;
+        match (self.term, right.term) {
+            (Term::Number(left), Term::Number(right)) => {
+                Condition::constant(comparison.holds(&left, &right))
+            }
+            (Term::Lookup(parameter, numbers), Term::Number(bound))
+                if numbers.len() <= MOST_LISTED =>
+            {
+                Condition::select(parameter, numbers.len(), |value| {
+                    comparison.holds(&numbers[value], &bound)
+                })
+            }
+            (left, right) => Condition::new(
+                Expr::Compare(comparison, Box::new(left), Box::new(right)),
+                depth,
+            ),
+        }
     }
 
     fn bounds(&self, operation: Arithmetic, right: &Self) -> Option<(i64, i64)> {

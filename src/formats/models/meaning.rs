@@ -1,17 +1,18 @@
 //! What the operators of a constraint mean, and which operands they take.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::boolean::{Boolean, Connective};
+use super::comparisons::{between_parameters, is_ordering, looks_numeric, select, with_bound};
+use super::condition::{Condition, Junction};
 use super::declarations::{Declarations, Declared, truth, unquoted};
+use super::infix::Language;
 use super::number::Number;
-use crate::error::Result;
-use crate::formats::models::condition::{Condition, Junction};
-use crate::formats::models::infix::Language;
-use crate::formats::models::words::Text;
-use crate::model::{Arithmetic, Comparison, Expr, Term};
-
-/// A comparison with a constant is spelt out as a list of values up to this many values.
-const MOST_LISTED: usize = 4096;
+use super::words::Text;
+use crate::error::{Diagnostic, Error, Result};
+use crate::model::{Arithmetic, Comparison};
 
 /// A part of a constraint, with its text.
 pub enum Operand<'a> {
@@ -23,15 +24,44 @@ pub enum Operand<'a> {
 
 #[derive(Clone, Copy)]
 pub enum Operator {
-    Implies,
-    Join(Junction),
+    Connect(Connective),
     Compare(Comparison),
     Apply(Arithmetic),
+}
+
+/// Which undeclared values a constraint may name. The term is then false, with a warning.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum UnknownValues {
+    None,
+    Numbers,
+    All,
 }
 
 /// The constraint language over some parameters.
 pub struct Meaning<'a, 'd> {
     pub declared: &'d Declarations<'a>,
+    unknown: UnknownValues,
+    warnings: RefCell<Vec<Diagnostic>>,
+}
+
+impl Operator {
+    /// The comparison or operation with this spelling.
+    pub fn on_values(spelling: &str) -> Option<Self> {
+        Some(match spelling {
+            "=" | "==" => Self::Compare(Comparison::Equal),
+            "!=" => Self::Compare(Comparison::Unequal),
+            "<" => Self::Compare(Comparison::Less),
+            "<=" => Self::Compare(Comparison::LessOrEqual),
+            ">" => Self::Compare(Comparison::Greater),
+            ">=" => Self::Compare(Comparison::GreaterOrEqual),
+            "+" => Self::Apply(Arithmetic::Add),
+            "-" => Self::Apply(Arithmetic::Subtract),
+            "*" => Self::Apply(Arithmetic::Multiply),
+            "/" => Self::Apply(Arithmetic::Divide),
+            "%" => Self::Apply(Arithmetic::Remainder),
+            _ => return None,
+        })
+    }
 }
 
 impl<'a> Operand<'a> {
@@ -47,9 +77,7 @@ impl<'a> Language<'a> for Meaning<'a, '_> {
 
     fn precedence(operator: Operator) -> u8 {
         match operator {
-            Operator::Implies => 1,
-            Operator::Join(Junction::Any) => 2,
-            Operator::Join(Junction::All) => 3,
+            Operator::Connect(connective) => Boolean::precedence(connective),
             Operator::Compare(_) => 4,
             Operator::Apply(Arithmetic::Add | Arithmetic::Subtract) => 5,
             Operator::Apply(_) => 6,
@@ -78,11 +106,21 @@ impl<'a> Language<'a> for Meaning<'a, '_> {
     ) -> Result<Operand<'a>> {
         let text = left.text().through(right.text());
         let condition = match operator {
-            Operator::Implies => self.condition(left)?.implies(self.condition(right)?),
-            Operator::Join(junction) => {
-                self.condition(left)?.join(junction, self.condition(right)?)
+            Operator::Connect(connective) => Boolean.infix(
+                connective,
+                at,
+                self.condition(left)?,
+                self.condition(right)?,
+            )?,
+            Operator::Compare(comparison) => {
+                let blanks = self.blanks(comparison, [&left, &right]);
+                let compared = self.compare(comparison, at, left, right)?;
+                match (blanks, comparison) {
+                    (None, _) => compared,
+                    (Some(blanks), Comparison::Unequal) => blanks.join(Junction::Any, compared),
+                    (Some(blanks), _) => (!blanks).join(Junction::All, compared),
+                }
             }
-            Operator::Compare(comparison) => self.compare(comparison, at, left, right)?,
             Operator::Apply(operation) => {
                 let result = self
                     .number(left)?
@@ -94,7 +132,19 @@ impl<'a> Language<'a> for Meaning<'a, '_> {
     }
 }
 
-impl<'a> Meaning<'a, '_> {
+impl<'a, 'd> Meaning<'a, 'd> {
+    pub fn new(declared: &'d Declarations<'a>, unknown: UnknownValues) -> Self {
+        Self {
+            declared,
+            unknown,
+            warnings: RefCell::default(),
+        }
+    }
+
+    pub fn into_warnings(self) -> Vec<Diagnostic> {
+        self.warnings.into_inner()
+    }
+
     /// An operand where a condition is needed.
     pub fn condition(&self, operand: Operand<'a>) -> Result<Condition> {
         let word = match operand {
@@ -105,7 +155,7 @@ impl<'a> Meaning<'a, '_> {
         match (self.declared.get(&word), truth(&word)) {
             (Some(_), Some(_)) => ambiguous(word),
             (Some(parameter), None) if parameter.is_boolean => Ok(select(parameter, |value| {
-                truth(parameter.values[value]) == Some(true)
+                truth(&parameter.values[value]) == Some(true)
             })),
             (None, Some(truth)) => Ok(Condition::constant(truth)),
             (None, None) if !is_constant(&word) && !self.declared.has_value(&word) => {
@@ -150,9 +200,11 @@ impl<'a> Meaning<'a, '_> {
     ) -> Result<Condition> {
         if let (&Operand::Word(first), &Operand::Word(second)) = (&left, &right) {
             match (self.declared.get(&first), self.declared.get(&second)) {
-                (Some(parameter), None) => return with_constant(parameter, comparison, second),
+                (Some(parameter), None) => {
+                    return self.with_constant(parameter, comparison, second);
+                }
                 (None, Some(parameter)) => {
-                    return with_constant(parameter, mirrored(comparison), first);
+                    return self.with_constant(parameter, mirrored(comparison), first);
                 }
                 (Some(one), Some(_)) if one.value(&second).is_some() => return ambiguous(second),
                 (Some(_), Some(other)) if other.value(&first).is_some() => return ambiguous(first),
@@ -174,11 +226,7 @@ impl<'a> Meaning<'a, '_> {
             }
         }
         if !self.is_condition(&left) && !self.is_condition(&right) {
-            return Ok(between_numbers(
-                self.number(left)?,
-                comparison,
-                self.number(right)?,
-            ));
+            return Ok(self.number(left)?.compare(comparison, self.number(right)?));
         }
         if is_ordering(comparison) {
             return at.advise(
@@ -187,11 +235,62 @@ impl<'a> Meaning<'a, '_> {
             );
         }
         let agree = self.condition(left)?.iff(self.condition(right)?);
-        Ok(if comparison == Comparison::Equal {
-            agree
+        Ok(agree.negated_if(comparison == Comparison::Unequal))
+    }
+
+    /// A comparison of a parameter with something that is none.
+    pub fn with_constant(
+        &self,
+        parameter: &Declared<'_>,
+        comparison: Comparison,
+        constant: Text<'_>,
+    ) -> Result<Condition> {
+        if is_ordering(comparison) {
+            return with_bound(parameter, comparison, constant);
+        }
+        let is_number = parameter.numbers.is_some() && constant.parse::<i64>().is_ok();
+        let needed = if is_number {
+            UnknownValues::Numbers
         } else {
-            !agree
-        })
+            UnknownValues::All
+        };
+        let value = match parameter.require(constant) {
+            Err(Error::Input(warning)) if self.unknown >= needed => {
+                self.warnings.borrow_mut().push(*warning);
+                None
+            }
+            value => Some(value?),
+        };
+        let equal = Condition::one_of(parameter.position, value);
+        Ok(equal.negated_if(comparison == Comparison::Unequal))
+    }
+
+    /// That some parameter in a comparison is blank, if that can be and needs saying.
+    fn blanks(&self, comparison: Comparison, operands: [&Operand<'a>; 2]) -> Option<Condition> {
+        let mut parameters = BTreeSet::new();
+        let mut has_constant = false;
+        for operand in operands {
+            match operand {
+                Operand::Word(word) => match self.declared.get(word) {
+                    Some(parameter) => parameters.extend([parameter.position]),
+                    None => has_constant = true,
+                },
+                Operand::Number(number, _) => number.term.add_parameters(&mut parameters),
+                Operand::Condition(..) => {}
+            }
+        }
+        // Equality with a value is exact as it stands, and the value may be the blank.
+        let are_words = operands.iter().all(|it| matches!(it, Operand::Word(_)));
+        if are_words && has_constant && !is_ordering(comparison) {
+            return None;
+        }
+        let blanks = parameters.into_iter().filter_map(|parameter| {
+            Some(Condition::one_of(
+                parameter,
+                [self.declared[parameter].blank?],
+            ))
+        });
+        blanks.reduce(|left, right| left.join(Junction::Any, right))
     }
 
     fn is_condition(&self, operand: &Operand<'a>) -> bool {
@@ -201,120 +300,6 @@ impl<'a> Meaning<'a, '_> {
             Operand::Word(word) => (self.declared.get(word))
                 .map_or(truth(word).is_some(), |parameter| parameter.is_boolean),
         }
-    }
-}
-
-fn with_constant(
-    parameter: &Declared<'_>,
-    comparison: Comparison,
-    constant: Text<'_>,
-) -> Result<Condition> {
-    if !is_ordering(comparison) {
-        let equal = Condition::one_of(parameter.position, [parameter.require(constant)?]);
-        return Ok(if comparison == Comparison::Equal {
-            equal
-        } else {
-            !equal
-        });
-    }
-    let (name, bound) = (parameter.name, unquoted(constant.as_str()));
-    let is_quoted = bound.len() < constant.len();
-    if parameter.is_boolean {
-        return constant.fail(format!("{name} is Boolean, so its values have no order"));
-    }
-    if let Some(numbers) = parameter
-        .numbers
-        .as_ref()
-        .filter(|_| !(is_quoted && parameter.is_enum))
-    {
-        let Ok(bound) = bound.parse() else {
-            return constant.fail(format!(
-                "{constant} is neither a parameter nor a whole number of at most 64 bits"
-            ));
-        };
-        let own = Number::lookup(parameter.position, Arc::clone(numbers));
-        return Ok(between_numbers(own, comparison, Number::constant(bound)));
-    }
-    if !is_quoted {
-        if looks_numeric(bound) {
-            return constant.advise(
-                format!("the values of {name} are not all whole numbers, so they are not ordered by size"),
-                format!("list the values with `||`, or write \"{bound}\" to order them by character code"),
-            );
-        }
-        parameter.require(constant)?;
-    }
-    Ok(select(parameter, |value| {
-        comparison.holds(unquoted(parameter.values[value]), bound)
-    }))
-}
-
-fn between_parameters(
-    left: &Declared<'_>,
-    comparison: Comparison,
-    right: &Declared<'_>,
-    at: Text<'_>,
-) -> Result<Condition> {
-    let (first, second) = (left.name, right.name);
-    let [left_numbers, right_numbers] = if left.is_integer() || right.is_integer() {
-        let Some((left, right)) = left.numbers.clone().zip(right.numbers.clone()) else {
-            return at.fail(format!(
-                "only one of {first} and {second} holds whole numbers"
-            ));
-        };
-        [left, right]
-    } else if left.is_boolean != right.is_boolean {
-        return at.fail(format!("only one of {first} and {second} is Boolean"));
-    } else {
-        let mut texts = [&left.values[..], &right.values[..]].concat();
-        texts.sort_unstable();
-        let sizes: Option<Vec<f64>> = texts.iter().map(|text| text.parse().ok()).collect();
-        if is_ordering(comparison) && sizes.is_some_and(|sizes| !sizes.is_sorted()) {
-            return at.advise(
-                format!("the values of {first} and {second} have one order as text and another as numbers"),
-                "use whole numbers and declare them `(int)`, or list the combinations",
-            );
-        }
-        let rank = |value: &&str| texts.partition_point(|text| text < value) as i64;
-        [left, right].map(|parameter| parameter.values.iter().map(rank).collect())
-    };
-    Ok(between_numbers(
-        Number::lookup(left.position, left_numbers),
-        comparison,
-        Number::lookup(right.position, right_numbers),
-    ))
-}
-
-fn between_numbers(left: Number, comparison: Comparison, right: Number) -> Condition {
-    let depth = left.depth.max(right.depth) + 1;
-    match (left.term, right.term) {
-        (Term::Number(left), Term::Number(right)) => {
-            Condition::constant(comparison.holds(&left, &right))
-        }
-        (Term::Lookup(parameter, numbers), Term::Number(bound)) if numbers.len() <= MOST_LISTED => {
-            select_among(parameter, numbers.len(), |value| {
-                comparison.holds(&numbers[value], &bound)
-            })
-        }
-        (left, right) => Condition::new(
-            Expr::Compare(comparison, Box::new(left), Box::new(right)),
-            depth,
-        ),
-    }
-}
-
-fn select(parameter: &Declared<'_>, is_allowed: impl Fn(usize) -> bool) -> Condition {
-    select_among(parameter.position, parameter.values.len(), is_allowed)
-}
-
-/// The parameter has an allowed value, said with the shorter of the two lists.
-fn select_among(parameter: usize, count: usize, is_allowed: impl Fn(usize) -> bool) -> Condition {
-    let (allowed, banned): (Vec<_>, Vec<_>) =
-        (0..count as u32).partition(|&value| is_allowed(value as usize));
-    if allowed.len() <= banned.len() {
-        Condition::one_of(parameter, allowed)
-    } else {
-        !Condition::one_of(parameter, banned)
     }
 }
 
@@ -329,18 +314,9 @@ fn mirrored(comparison: Comparison) -> Comparison {
     }
 }
 
-fn is_ordering(comparison: Comparison) -> bool {
-    !matches!(comparison, Comparison::Equal | Comparison::Unequal)
-}
-
 /// Whether a word that is not declared was meant as a constant rather than as a name.
 fn is_constant(word: &str) -> bool {
     word.starts_with('"') || truth(word).is_some() || looks_numeric(word)
-}
-
-fn looks_numeric(word: &str) -> bool {
-    word.trim_start_matches(['-', '.'])
-        .starts_with(|first: char| first.is_ascii_digit())
 }
 
 fn not_a_condition<T>(text: Text<'_>) -> Result<T> {
