@@ -1,16 +1,19 @@
 //! `fastca check`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use fastca::formats::suites::{SuiteFile, parse_suite, read_suite};
-use fastca::{CheckOptions, Diagnostic, InvalidRow, Model, Result, Verdict};
+use fastca::formats::suites::{self, SuiteFile};
+use fastca::{CheckOptions, Diagnostic, InvalidRow, Model, Result, Shard, Verdict};
+use serde::Serialize;
 
 use super::Exit;
 use super::input::{ModelFlags, STANDARD_INPUT, is_standard_stream, read_standard_input};
-use super::messages::{self, assignments, counted, excerpt};
+use super::messages::{self, assignments, counted, excerpt, percentage};
 use super::output::Output;
+use super::progress::{Detail, Watcher};
+use super::summary::write_json;
 
 #[derive(Args)]
 #[command(override_usage = "fastca check [OPTIONS] <MODEL> <SUITE>")]
@@ -32,6 +35,12 @@ pub struct Arguments {
     /// How many threads to use; 0 takes every core
     #[arg(long, value_name = "N", default_value_t = 1)]
     threads: usize,
+    /// Do only share I of N, such as 2/8; the shares' counts add up to the whole
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<Shard>,
+    /// Write the counts as JSON
+    #[arg(long, value_name = "PATH")]
+    summary: Option<PathBuf>,
     /// Print only the last line, and errors
     #[arg(short, long)]
     quiet: bool,
@@ -39,21 +48,40 @@ pub struct Arguments {
     reading: ModelFlags,
 }
 
+fn shard(text: &str) -> std::result::Result<Shard, String> {
+    let numbers = text.split_once('/').and_then(|(number, count)| {
+        Some((number.trim().parse().ok()?, count.trim().parse().ok()?))
+    });
+    let (number, count) = numbers.ok_or("expected two whole numbers, such as 2/8")?;
+    Shard::new(number, count).map_err(|error| error.to_string())
+}
+
+#[derive(Serialize)]
+struct Summary {
+    right: bool,
+    rows: usize,
+    strength: usize,
+    shard: String,
+    covered: u128,
+    missing: u128,
+    invalid_rows: usize,
+    absent_required_rows: usize,
+}
+
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     // With --file, the one positional argument is the suite.
     let path = arguments.file.as_ref().unwrap_or(&arguments.model);
     let suite = arguments.suite.as_ref().unwrap_or(&arguments.model);
-    let suite_is_piped = is_standard_stream(suite);
-    if suite_is_piped && is_standard_stream(path) {
-        let message = "the model and the suite cannot both come from standard input";
-        return Err(Diagnostic::new(message).into());
-    }
+    refuse_two_pipes(path, suite)?;
+    let inputs = [
+        &arguments.reading.files(path)[..],
+        std::slice::from_ref(suite),
+    ]
+    .concat();
+    let [summary_output] =
+        Output::prepare_all([("--summary", arguments.summary.as_deref(), &inputs)])?;
     let model = arguments.reading.read(path)?;
-    let file = if suite_is_piped {
-        parse_suite(STANDARD_INPUT, &read_standard_input()?, &model)?
-    } else {
-        read_suite(suite, &model)?
-    };
+    let file = read_suite(suite, &model)?;
     if !arguments.quiet {
         messages::warnings(&model.warnings);
         if !file.other_columns.is_empty() {
@@ -66,17 +94,59 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         strength: arguments.strength,
         list: if arguments.quiet { 0 } else { arguments.list },
         threads: arguments.threads,
+        shard: arguments.shard.unwrap_or(Shard::WHOLE),
     };
-    let verdict = fastca::check(&model, &file.suite, &options)?;
-    Output::Standard.write(|out| {
-        write_faults(out, &model, &file, &verdict, options.list)?;
-        writeln!(out, "{}", conclusion(&verdict, file.suite.rows.len()))
-    })?;
+    let watcher = Watcher::start(if arguments.quiet {
+        Detail::Nothing
+    } else {
+        Detail::Bar
+    });
+    let verdict = fastca::check(&model, &file.suite, &options, &watcher);
+    let Some((verdict, _)) = watcher.conclude(verdict)? else {
+        return Ok(Exit::NotReached);
+    };
+    let rows = file.suite.rows.len();
+    if !matches!(summary_output, Some(Output::Standard)) {
+        Output::Standard.write(|out| {
+            write_faults(out, &model, &file, &verdict, options.list)?;
+            writeln!(out, "{}", conclusion(&verdict, rows, options.shard))
+        })?;
+    }
+    if let Some(output) = summary_output {
+        let summary = Summary {
+            right: verdict.is_right(),
+            rows,
+            strength: verdict.strength,
+            shard: options.shard.to_string(),
+            covered: verdict.covered,
+            missing: verdict.missing,
+            invalid_rows: verdict.invalid_rows.len(),
+            absent_required_rows: verdict.absent_patterns.len(),
+        };
+        output.write(|out| write_json(out, &summary))?;
+    }
     Ok(if verdict.is_right() {
         Exit::Done
     } else {
         Exit::NotReached
     })
+}
+
+pub fn refuse_two_pipes(model: &Path, suite: &Path) -> Result<()> {
+    if is_standard_stream(model) && is_standard_stream(suite) {
+        let message = "the model and the suite cannot both come from standard input";
+        return Err(Diagnostic::new(message).into());
+    }
+    Ok(())
+}
+
+/// Reads the suite at `path`, or on standard input.
+pub fn read_suite(path: &Path, model: &Model) -> Result<SuiteFile> {
+    if is_standard_stream(path) {
+        suites::parse_suite(STANDARD_INPUT, &read_standard_input()?, model)
+    } else {
+        suites::read_suite(path, model)
+    }
 }
 
 fn write_faults(
@@ -120,16 +190,17 @@ fn write_faults(
 }
 
 fn invalid_row(model: &Model, file: &SuiteFile, invalid: &InvalidRow) -> String {
-    let rule = invalid.rule.and_then(|at| model.rules[at].place.as_ref());
-    let rule = rule.map_or_else(
-        || "the constraints".to_owned(),
-        |place| format!("{place}: {}", excerpt(place.text())),
-    );
+    let fault = if invalid.invalid_values.is_empty() {
+        format!("breaks {}", messages::rule(model, invalid.rule))
+    } else {
+        let values = assignments(model, &invalid.invalid_values);
+        format!("holds more than one invalid value: {values}")
+    };
     let place = &file.places[invalid.row];
-    format!("row {} ({place}) breaks {rule}", invalid.row + 1)
+    format!("row {} ({place}) {fault}", invalid.row + 1)
 }
 
-fn conclusion(verdict: &Verdict, rows: usize) -> String {
+fn conclusion(verdict: &Verdict, rows: usize, shard: Shard) -> String {
     let counts = [
         (verdict.invalid_rows.len() as u128, "invalid row"),
         (verdict.missing, "missing combination"),
@@ -137,10 +208,11 @@ fn conclusion(verdict: &Verdict, rows: usize) -> String {
     ];
     let faults = counts.iter().filter(|(count, _)| *count > 0);
     let faults: Vec<_> = faults.map(|(count, noun)| counted(count, noun)).collect();
-    let judgement = if faults.is_empty() {
-        "Valid and complete".to_owned()
-    } else {
-        format!("Found {}", faults.join(", "))
+    let judgement = match (faults.is_empty(), shard == Shard::WHOLE) {
+        (true, true) => "Valid and complete".to_owned(),
+        (false, true) => format!("Found {}", faults.join(", ")),
+        (true, false) => format!("Shard {shard} found no fault"),
+        (false, false) => format!("Shard {shard} found {}", faults.join(", ")),
     };
     let possible = verdict.covered + verdict.missing;
     format!(
@@ -150,25 +222,4 @@ fn conclusion(verdict: &Verdict, rows: usize) -> String {
         verdict.covered,
         percentage(verdict.covered, possible)
     )
-}
-
-/// Rounded down, so that 100% means all.
-fn percentage(part: u128, whole: u128) -> String {
-    if part == whole {
-        return "100%".into();
-    }
-    let hundredths = part.saturating_mul(10_000) / whole;
-    format!("{}.{:02}%", hundredths / 100, hundredths % 100)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn nearly_all_is_not_rounded_up_to_all() {
-        assert_eq!(percentage(999_999, 1_000_000), "99.99%");
-        assert_eq!(percentage(46, 50), "92.00%");
-        assert_eq!(percentage(0, 0), "100%");
-    }
 }

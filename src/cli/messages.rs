@@ -60,6 +60,14 @@ pub fn assignments(model: &Model, cells: &[(usize, u32)]) -> String {
     cells.collect::<Vec<_>>().join(", ")
 }
 
+/// The rule at this position with its place, or else the constraints as a whole.
+pub fn rule(model: &Model, position: Option<usize>) -> String {
+    match position.and_then(|at| model.rules[at].place.as_ref()) {
+        Some(place) => format!("{place}: {}", excerpt(place.text())),
+        None => "the constraints".to_owned(),
+    }
+}
+
 /// `1 row`, `2 rows`.
 pub fn counted(number: impl Display, noun: &str) -> String {
     let number = number.to_string();
@@ -84,4 +92,25 @@ fn render(diagnostic: &Diagnostic) -> String {
     }
     lines.extend(diagnostic.help.iter().map(|help| format!("  help: {help}")));
     lines.join("\n")
+}
+
+/// Rounded down, so that 100% means all.
+pub fn percentage(part: u128, whole: u128) -> String {
+    if part == whole {
+        return "100%".into();
+    }
+    let hundredths = part.saturating_mul(10_000) / whole;
+    format!("{}.{:02}%", hundredths / 100, hundredths % 100)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nearly_all_is_not_rounded_up_to_all() {
+        assert_eq!(percentage(999_999, 1_000_000), "99.99%");
+        assert_eq!(percentage(46, 50), "92.00%");
+        assert_eq!(percentage(0, 0), "100%");
+    }
 }

@@ -57,9 +57,32 @@ impl Output {
         Ok(Self::File(target))
     }
 
+    /// Prepares each path that is given, named by its flag. No two may be the same file.
+    pub fn prepare_all<const N: usize>(
+        paths: [(&str, Option<&Path>, &[PathBuf]); N],
+    ) -> Result<[Option<Self>; N]> {
+        let mut outputs = [const { None }; N];
+        for (at, (flag, path, inputs)) in paths.into_iter().enumerate() {
+            let Some(path) = path else { continue };
+            let output = Self::prepare(path, inputs)?;
+            let collides = |other: &Option<Self>| other.iter().any(|it| it.collides_with(&output));
+            if let Some(other) = outputs.iter().position(collides) {
+                let message = format!("{} and {flag} name the same file", paths[other].0);
+                return Err(Diagnostic::new(message).into());
+            }
+            outputs[at] = Some(output);
+        }
+        Ok(outputs)
+    }
+
     /// Whether writing to one would replace the other.
     pub fn collides_with(&self, other: &Self) -> bool {
         matches!((self, other), (Self::File(one), Self::File(other)) if one == other)
+    }
+
+    /// Whether writing would replace this input.
+    pub fn replaces(&self, input: &Path) -> bool {
+        matches!(self, Self::File(path) if is_input(path, input))
     }
 
     /// Writes what `content` writes. A reader that has gone away is no failure.

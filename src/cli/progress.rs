@@ -1,10 +1,11 @@
 //! Watches a search: shows where it stands, and passes on Ctrl-C.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use fastca::{Observer, Progress};
+use fastca::{Error, Observer, Progress, Result, Stage};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
@@ -15,6 +16,8 @@ use super::summary::cpu_time;
 /// Shorter runs draw no bar, which would only flicker.
 const BAR_DELAY: Duration = Duration::from_millis(200);
 const BAR_LENGTH: u64 = 1000;
+/// A stage that shows nothing for this long is named, so that it is not taken for a hang.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 /// How much to say while a search runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +36,9 @@ pub struct Watcher {
     interrupted: Arc<AtomicBool>,
     /// The size of the best array, and the CPU time at which it was found.
     best: Mutex<Option<(usize, Duration)>>,
+    stage: Mutex<Option<Stage>>,
+    /// Tells the thread that speaks up during long waits what is being waited for.
+    waits: Sender<Option<Stage>>,
 }
 
 impl Watcher {
@@ -50,29 +56,61 @@ impl Watcher {
             Detail::Nothing | Detail::Lines => ProgressBar::hidden(),
         };
         let style = ProgressStyle::with_template("{bar:24} {wide_msg}");
+        let bar = bar.with_style(style.expect("the template is valid"));
+        let (waits, news) = mpsc::channel();
+        if detail != Detail::Nothing {
+            let bar = bar.clone();
+            // The job does as well without this thread.
+            let _ = std::thread::Builder::new().spawn(move || name_long_waits(&news, &bar));
+        }
         Self {
             detail,
-            bar: bar.with_style(style.expect("the template is valid")),
+            bar,
             started: Instant::now(),
             interrupted,
             best: Mutex::new(None),
+            stage: Mutex::new(None),
+            waits,
+        }
+    }
+
+    /// Ends the watch on a job. If a signal left that without a result, says what it was doing and
+    /// gives `None`; else the result with the CPU time at which the best array was found.
+    pub fn conclude<T>(self, result: Result<T>) -> Result<Option<(T, Duration)>> {
+        let stage = *locked(&self.stage);
+        let time_to_best = self.finish();
+        match (result, stage) {
+            (Err(Error::Cancelled), Some(stage)) => {
+                let doing = doing(stage);
+                messages::note(format_args!(
+                    "error: interrupted while {doing}; nothing was written"
+                ));
+                Ok(None)
+            }
+            (result, _) => Ok(Some((result?, time_to_best))),
+        }
+    }
+
+    /// Prints a warning while the bar may be showing.
+    pub fn warn(&self, message: impl std::fmt::Display) {
+        if self.detail != Detail::Nothing {
+            self.bar.suspend(|| messages::warning(message));
         }
     }
 
     /// Takes the bar away, and gives the CPU time at which the best array was found.
     pub fn finish(self) -> Duration {
         self.bar.finish_and_clear();
-        self.best().map_or_else(cpu_time, |(_, time)| time)
-    }
-
-    fn best(&self) -> MutexGuard<'_, Option<(usize, Duration)>> {
-        self.best.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.best).map_or_else(cpu_time, |(_, time)| time)
     }
 
     fn record(&self, rows: usize, steps: u64) {
-        let mut best = self.best();
+        let mut best = locked(&self.best);
         if best.is_some_and(|(best, _)| best <= rows) {
             return;
+        }
+        if best.is_none() {
+            let _ = self.waits.send(None);
         }
         let time = cpu_time();
         *best = Some((rows, time));
@@ -96,8 +134,47 @@ impl Observer for Watcher {
         }
     }
 
+    fn stage(&self, stage: Stage) {
+        if locked(&self.stage).replace(stage) != Some(stage) {
+            let _ = self.waits.send(Some(stage));
+        }
+    }
+
     fn cancelled(&self) -> bool {
         self.interrupted.load(Ordering::Relaxed)
+    }
+}
+
+/// A panic on another thread spoils none of the plain values that are kept under locks here.
+pub fn locked<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
+    value.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Names each stage that lasts, once. Returns when the watcher is gone.
+fn name_long_waits(news: &Receiver<Option<Stage>>, bar: &ProgressBar) {
+    let (mut current, mut named) = (None, Vec::new());
+    loop {
+        match news.recv_timeout(PATIENCE) {
+            Ok(stage) => current = stage,
+            Err(RecvTimeoutError::Disconnected) => return,
+            Err(RecvTimeoutError::Timeout) => {
+                if let Some(stage) = current.filter(|stage| !named.contains(stage)) {
+                    named.push(stage);
+                    let line = format!("still {}; Ctrl-C stops", doing(stage));
+                    bar.suspend(|| messages::note(line));
+                }
+            }
+        }
+    }
+}
+
+fn doing(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Rules => "waiting for the solver to decide what the constraints allow",
+        Stage::Scan => "counting the combinations that the rows hold",
+        Stage::Repair => "looking for the fewest changes that mend the old rows",
+        Stage::Search => "building the first complete array",
+        _ => "working",
     }
 }
 

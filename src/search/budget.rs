@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::model::Suite;
+
 /// Limits on a search. The first to run out ends it.
 ///
 /// With no limit set, the search does an amount of counted work that grows with the model, and
@@ -18,6 +20,22 @@ pub struct Budget {
     pub target_rows: Option<usize>,
     /// With no other limit, run until cancelled or at the lower bound.
     pub unlimited: bool,
+}
+
+impl Budget {
+    /// The first array and nothing more.
+    pub const NO_SEARCH: Self = Self {
+        cpu_time: None,
+        wall_time: None,
+        steps: Some(0),
+        target_rows: None,
+        unlimited: false,
+    };
+
+    /// Whether neither time nor steps ever run out.
+    pub(crate) fn is_endless(&self) -> bool {
+        self.unlimited && self.cpu_time.or(self.wall_time).is_none() && self.steps.is_none()
+    }
 }
 
 /// Why a search ended.
@@ -48,10 +66,31 @@ pub struct Progress {
     pub spent: Option<f64>,
 }
 
+/// What a job is busy with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Asking the solver what the rules allow. Hard rules can take any time here.
+    Rules,
+    /// Going through all combinations to see which a suite holds.
+    Scan,
+    /// Finding the fewest changes that make old rows valid.
+    Repair,
+    /// Building a complete array and shrinking it.
+    Search,
+}
+
 /// Watches a job and may cancel it. `()` does neither.
 pub trait Observer: Sync {
     /// Called for each smaller complete array, and many times a second in between.
     fn progress(&self, _progress: &Progress) {}
+
+    /// Called when the job turns to another kind of work.
+    fn stage(&self, _stage: Stage) {}
+
+    /// Offers the best complete suite so far, of so many rows, after each call of
+    /// [`progress`](Self::progress). The suite is only built if `suite` is called.
+    fn offer(&self, _rows: usize, _suite: &dyn Fn() -> Suite) {}
 
     /// Whether to stop now and return the best complete array so far. Called often.
     fn cancelled(&self) -> bool {

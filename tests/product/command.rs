@@ -220,6 +220,43 @@ Coverage of 2 rows at strength 1: 3 of 8 (37.50%).
 }
 
 #[test]
+fn shards_split_a_check() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.csv", "pay,lanes,audio\ncash,1,true\ngift,2,true\n");
+    let mut sums = [0; 3];
+    for shard in ["1/2", "2/2"] {
+        let flags = format!("check kiosk.model s.csv --shard {shard} --summary s.json");
+        assert_holds(&sandbox.run(&flags, 1).out, &format!("Shard {shard} found"));
+        for (sum, key) in sums.iter_mut().zip(["covered", "missing", "invalid_rows"]) {
+            *sum += sandbox.json("s.json")[key].as_u64().unwrap();
+        }
+    }
+    assert_eq!(sums, [3, 17, 1]);
+    let run = sandbox.run("check kiosk.model s.csv --shard 0/2", 2);
+    assert_holds(&run.err, "numbered from 1");
+}
+
+#[test]
+fn only_a_complete_suite_is_resumed() {
+    let sandbox = Sandbox::new();
+    sandbox.run("endless.model --time 0 -o s.csv", 0);
+    let all = (0..27).map(|row| format!("{}\n", vec![(row % 3).to_string(); 9].join(",")));
+    sandbox.write("s.csv", &(sandbox.read("s.csv") + &all.collect::<String>()));
+    sandbox.run("endless.model --resume s.csv --steps 500 -o s.csv", 0);
+    assert!(sandbox.assert_right("endless.model", "s.csv", 2) < 27);
+    let run = sandbox.run("endless.model --resume s.csv -t 3", 2);
+    assert_holds(&run.err, "not valid and complete at strength 3");
+}
+
+#[test]
+fn an_earlier_runs_better_array_is_not_thrown_away() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.csv.partial", "pay,lanes,audio\ncash,1,true\n");
+    assert_holds(&sandbox.run("kiosk.model -o s.csv", 0).err, "--resume");
+    assert_eq!(sandbox.new_files(), ["s.csv", "s.csv.partial"]);
+}
+
+#[test]
 fn the_bundled_models_give_right_suites_without_warnings() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("models");
     let models: Vec<_> = folder.read_dir().unwrap().map(Result::unwrap).collect();

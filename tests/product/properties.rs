@@ -5,16 +5,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fastca::model::Pattern;
 use fastca::{
-    Budget, CheckOptions, Error, GenerateOptions, Model, Observer, Stop, Suite, check, generate,
+    Budget, CheckOptions, Error, GenerateOptions, Model, Observer, Shard, Stop, Suite, check,
+    generate, resume,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-use crate::oracle::{Oracle, satisfiable};
+use crate::oracle::{Cells, Oracle, satisfiable};
 use crate::random;
 
-fn options(strength: usize, steps: u64, seed: u64, threads: usize) -> GenerateOptions {
+pub fn options(strength: usize, steps: u64, seed: u64, threads: usize) -> GenerateOptions {
     GenerateOptions {
         strength: Some(strength),
         budget: Budget {
@@ -24,6 +25,13 @@ fn options(strength: usize, steps: u64, seed: u64, threads: usize) -> GenerateOp
         seed,
         threads,
     }
+}
+
+/// Fewer cases, for properties that are slow to judge.
+pub fn a_quarter() -> ProptestConfig {
+    let mut config = random::seeded();
+    config.cases = config.cases.div_ceil(4);
+    config
 }
 
 fn steps() -> impl Strategy<Value = u64> {
@@ -46,6 +54,93 @@ fn damage(model: &Model, suite: &mut Suite, (kind, row, column, value): Damage) 
             let column = column.index(sizes.len());
             suite.rows[row][column] = value.index(sizes[column]) as u32;
         }
+    }
+}
+
+/// A job in which up to three values are invalid ones.
+pub fn with_invalid_values() -> impl Strategy<Value = (Model, usize)> {
+    let cells = vec(any::<(Index, Index)>(), 0..4);
+    (random::job(), cells).prop_map(|((mut model, strength), cells)| {
+        let shown: Vec<_> = model.columns().map(|(at, _)| at).collect();
+        for (parameter, value) in cells {
+            let parameter = &mut model.parameters[*parameter.get(&shown)];
+            let value = value.index(parameter.values.len()) as u32;
+            if value > 0 && !parameter.negative.contains(&value) {
+                parameter.negative.push(value);
+                parameter.negative.sort_unstable();
+            }
+        }
+        (model, strength)
+    })
+}
+
+/// The oracle's answers for a model with invalid values.
+pub struct Truth<'a> {
+    model: &'a Model,
+    oracle: Oracle<'a>,
+    pub valid_rows: Vec<Vec<u32>>,
+}
+
+impl<'a> Truth<'a> {
+    pub fn new(model: &'a Model, strength: usize) -> Self {
+        let mut truth = Self {
+            model,
+            oracle: Oracle::new(model, strength),
+            valid_rows: Vec::new(),
+        };
+        let rows = truth.oracle.valid_rows.iter();
+        let rows = rows.filter(|row| truth.invalid_in(&truth.oracle.cells(row)) < 2);
+        truth.valid_rows = rows.cloned().collect();
+        truth
+    }
+
+    fn invalid_in(&self, cells: &Cells) -> usize {
+        let is_invalid =
+            |(at, value): &&(usize, u32)| self.model.parameters[*at].negative.contains(value);
+        cells.iter().filter(is_invalid).count()
+    }
+
+    fn counts_for(&self, row: &Vec<u32>, wanted: &Cells) -> bool {
+        let cells = self.oracle.cells(row);
+        wanted.iter().all(|cell| cells.contains(cell))
+            && self.invalid_in(&cells) == self.invalid_in(wanted)
+            && self.valid_rows.binary_search(row).is_ok()
+    }
+
+    /// The combinations that these rows count for.
+    pub fn covered(&self, rows: &[Vec<u32>]) -> BTreeSet<Cells> {
+        let counted = |row| {
+            let held = self.oracle.combinations([row]).into_iter();
+            held.filter(move |cells| self.counts_for(row, cells))
+        };
+        rows.iter().flat_map(counted).collect()
+    }
+
+    pub fn absent_patterns(&self, rows: &[Vec<u32>]) -> Vec<usize> {
+        let patterns = &self.model.patterns;
+        let is_absent = |&at: &usize| {
+            !rows
+                .iter()
+                .any(|row| self.counts_for(row, &patterns[at].cells))
+        };
+        (0..patterns.len()).filter(is_absent).collect()
+    }
+
+    pub fn invalid_rows(&self, rows: &[Vec<u32>]) -> Vec<usize> {
+        let is_invalid = |&at: &usize| self.valid_rows.binary_search(&rows[at]).is_err();
+        (0..rows.len()).filter(is_invalid).collect()
+    }
+
+    /// Whether there is something to cover, and a right suite.
+    pub fn is_possible(&self) -> bool {
+        self.absent_patterns(&self.valid_rows).is_empty()
+            && !self.covered(&self.valid_rows).is_empty()
+    }
+
+    pub fn assert_right(&self, rows: &[Vec<u32>]) {
+        assert_eq!(self.invalid_rows(rows), [0; 0], "invalid rows in {rows:?}");
+        assert_eq!(self.covered(rows), self.covered(&self.valid_rows));
+        assert_eq!(self.absent_patterns(rows), [0; 0], "absent from {rows:?}");
     }
 }
 
@@ -109,8 +204,8 @@ proptest! {
         for harm in damages {
             damage(&model, &mut suite, harm);
         }
-        let options = CheckOptions { strength: Some(strength), list: usize::MAX, threads };
-        let verdict = check(&model, &suite, &options)?;
+        let options = CheckOptions { strength: Some(strength), list: usize::MAX, threads, ..CheckOptions::default() };
+        let verdict = check(&model, &suite, &options, &())?;
         let oracle = Oracle::new(&model, strength);
 
         let invalid: Vec<_> = verdict.invalid_rows.iter().map(|invalid| invalid.row).collect();
@@ -165,5 +260,61 @@ proptest! {
             Err(Error::Input(diagnostic)) if !is_possible => prop_assert_eq!(diagnostic.place, place),
             result => oracle.assert_right(&result?.suite),
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(a_quarter())]
+
+    #[test]
+    fn a_row_with_an_invalid_value_counts_only_for_that_value(
+        (model, strength) in with_invalid_values(),
+        steps in steps(),
+        damages in vec((0..5_u8, any::<Index>(), any::<Index>(), any::<Index>()), 0..8),
+        shards in 1..4_usize,
+    ) {
+        let truth = Truth::new(&model, strength);
+        let outcome = generate(&model, &options(strength, steps, 1, 1), &());
+        if !truth.is_possible() {
+            prop_assert!(matches!(outcome, Err(Error::Input(_))), "{outcome:?}");
+            return Ok(());
+        }
+        let outcome = outcome?;
+        let mut suite = outcome.suite;
+        truth.assert_right(&suite.rows);
+        prop_assert!(outcome.steps <= steps && outcome.lower_bound <= suite.rows.len());
+
+        for harm in damages {
+            damage(&model, &mut suite, harm);
+        }
+        let (mut invalid, mut absent, mut listed) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut covered, mut missing) = (0, 0);
+        for number in 1..=shards {
+            let shard = Shard::new(number, shards)?;
+            let options = CheckOptions { strength: Some(strength), list: usize::MAX, threads: number, shard };
+            let verdict = check(&model, &suite, &options, &())?;
+            invalid.extend(verdict.invalid_rows.iter().map(|invalid| invalid.row));
+            absent.extend(verdict.absent_patterns);
+            listed.extend(verdict.missing_listed);
+            (covered, missing) = (covered + verdict.covered, missing + verdict.missing);
+        }
+        invalid.sort_unstable();
+        absent.sort_unstable();
+        listed.sort_unstable();
+        let held = truth.covered(&suite.rows);
+        prop_assert_eq!(invalid, truth.invalid_rows(&suite.rows));
+        prop_assert_eq!(absent, truth.absent_patterns(&suite.rows));
+        prop_assert_eq!((covered, missing), (held.len() as u128, listed.len() as u128));
+        prop_assert_eq!(listed, Vec::from_iter(&truth.covered(&truth.valid_rows) - &held));
+    }
+
+    #[test]
+    fn a_resumed_suite_stays_right_and_does_not_grow((model, strength) in with_invalid_values()) {
+        let truth = Truth::new(&model, strength);
+        prop_assume!(truth.is_possible());
+        let first = generate(&model, &options(strength, 0, 1, 1), &())?.suite;
+        let resumed = resume(&model, &first, &options(strength, 200, 2, 1), &())?.suite;
+        truth.assert_right(&resumed.rows);
+        prop_assert!(resumed.rows.len() <= first.rows.len());
     }
 }

@@ -15,13 +15,17 @@ struct Search(Child);
 impl Search {
     /// Returns once there is a first array.
     fn start(sandbox: &Sandbox, flags: &str) -> Self {
-        let mut command = sandbox.fastca(&format!("endless.model --unlimited --verbose {flags}"));
+        let arguments = format!("endless.model --unlimited --verbose {flags}");
+        Self::until(sandbox, &arguments, " rows\t")
+    }
+
+    /// Returns once a line on standard error holds `words`.
+    fn until(sandbox: &Sandbox, arguments: &str, words: &str) -> Self {
+        let mut command = sandbox.fastca(arguments);
         let child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
         let mut search = Self(child.unwrap());
-        let mut line = String::new();
-        let mut log = BufReader::new(search.0.stderr.as_mut().unwrap());
-        log.read_line(&mut line).unwrap();
-        assert_holds(&line, " rows\t");
+        let mut log = BufReader::new(search.0.stderr.as_mut().unwrap()).lines();
+        assert!(log.any(|line| line.unwrap().contains(words)), "{words}");
         search
     }
 
@@ -68,6 +72,70 @@ fn a_killed_run_leaves_files_as_they_were() {
     let sandbox = Sandbox::new();
     sandbox.write("s.csv", "last release");
     drop(Search::start(&sandbox, "-o s.csv --summary s.json"));
+    assert_eq!(sandbox.read("s.csv"), "last release");
+    let mut files = sandbox.new_files();
+    files.retain(|name| !name.contains("s.csv.partial"));
+    assert_eq!(files, ["s.csv"]);
+}
+
+#[test]
+fn a_killed_long_run_can_be_resumed() {
+    let sandbox = Sandbox::new();
+    let mut search = Search::start(&sandbox, "-t 5 -o s.csv");
+    while !sandbox.path("s.csv.partial").exists() {
+        assert_eq!(search.0.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    drop(search);
+    let saved = sandbox.read("s.csv.partial").lines().count();
+    let resume = "endless.model -t 5 --resume s.csv.partial --steps 9 -o s.csv";
+    sandbox.run(resume, 0);
+    sandbox.run("check endless.model s.csv -t 5", 0);
+    assert!(sandbox.read("s.csv").lines().count() <= saved);
+    assert!(!sandbox.path("s.csv.partial").exists());
+}
+
+#[test]
+fn rules_too_hard_for_the_solver_are_named_and_can_be_interrupted() {
+    // Twenty guests in nineteen rooms, no two in the same.
+    let guests = (0..20).map(|guest| format!("g{guest}"));
+    let guests: Vec<String> = guests.collect();
+    let rooms: Vec<String> = (0..19).map(|room| room.to_string()).collect();
+    let mut lines = vec!["[Parameter]".to_owned()];
+    lines.extend((guests.iter()).map(|guest| format!("{guest}(int): {}", rooms.join(", "))));
+    lines.push("[Constraint]".to_owned());
+    for (at, guest) in guests.iter().enumerate() {
+        lines.extend(
+            guests[..at]
+                .iter()
+                .map(|other| format!("{guest} != {other}")),
+        );
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("m", &lines.join("\n"));
+    sandbox.write("s.csv", &guests.join(","));
+    std::thread::scope(|scope| {
+        for arguments in ["m -o s.csv", "check m s.csv"] {
+            let sandbox = &sandbox;
+            scope.spawn(move || {
+                let mut job = Search::until(sandbox, arguments, "waiting for the solver");
+                job.send("INT");
+                assert_eq!(job.0.wait().unwrap().code(), Some(1));
+            });
+        }
+    });
+    assert_eq!(sandbox.read("s.csv"), guests.join(","));
+}
+
+#[test]
+fn a_write_that_fails_halfway_leaves_the_old_output_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.csv", "last release");
+    // A limit on the size of files fails a write as a full disk does.
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" endless.model -t 4 --time 0 -o s.csv";
+    let mut shell = sandbox.program("sh", "-c");
+    let run = Run::of(shell.args([script, env!("CARGO_BIN_EXE_fastca")]), 2);
+    assert_holds(&run.err, "s.csv");
     assert_eq!(sandbox.read("s.csv"), "last release");
     assert_eq!(sandbox.new_files(), ["s.csv"]);
 }

@@ -1,0 +1,129 @@
+//! Saves the best suite of a long run beside the output, as NAME.partial.
+//!
+//! A file that an earlier run left there may have cost hours, so it is only replaced or removed
+//! once this run has a suite that is no larger.
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use fastca::formats::suites::{SuiteFormat, read_suite, write_suite};
+use fastca::{Model, Observer, Outcome, Progress, Stage, Suite};
+
+use crate::cli::messages::{self, counted};
+use crate::cli::output::Output;
+use crate::cli::progress::{Watcher, locked};
+
+/// The least time before the first save, and between two.
+const INTERVAL: Duration = Duration::from_secs(1);
+/// A save is followed by a pause this many times as long, so saving takes 2% of a run at most.
+const PAUSE_FACTOR: u32 = 50;
+
+/// Passes everything on to the watcher, and saves what it is offered.
+pub struct Checkpoint<'a> {
+    watcher: &'a Watcher,
+    model: &'a Model,
+    format: SuiteFormat,
+    /// Nothing unless the output is a file.
+    target: Option<Output>,
+    saved: Mutex<Saved>,
+}
+
+/// What the file holds.
+pub struct Saved {
+    path: PathBuf,
+    /// The size of its suite, if it has one for this model.
+    rows: Option<usize>,
+    is_ours: bool,
+    due: Instant,
+    has_failed: bool,
+}
+
+impl<'a> Checkpoint<'a> {
+    pub fn beside(
+        output: &Output,
+        inputs: &[PathBuf],
+        model: &'a Model,
+        format: SuiteFormat,
+        watcher: &'a Watcher,
+    ) -> Self {
+        let mut path = PathBuf::new();
+        let mut target = None;
+        if let Output::File(file) = output {
+            path.clone_from(file);
+            path.as_mut_os_string().push(".partial");
+            let prepared = Output::prepare(&path, inputs).ok();
+            target = prepared.filter(|target| matches!(target, Output::File(_)));
+        }
+        let earlier = target.as_ref().and_then(|_| read_suite(&path, model).ok());
+        let saved = Saved {
+            path,
+            rows: earlier.map(|file| file.suite.rows.len()),
+            is_ours: false,
+            due: Instant::now() + INTERVAL,
+            has_failed: false,
+        };
+        Self {
+            watcher,
+            model,
+            format,
+            target,
+            saved: Mutex::new(saved),
+        }
+    }
+
+    pub fn finish(self) -> Saved {
+        (self.saved.into_inner()).unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+}
+
+impl Saved {
+    /// Removes the file, now that the output has been written.
+    pub fn clear_away(&self, outcome: &Outcome, is_quiet: bool) {
+        let Some(rows) = self.rows else { return };
+        let name = self.path.display();
+        let warning = if self.is_ours || outcome.suite.rows.len() <= rows {
+            let removed = std::fs::remove_file(&self.path);
+            (removed.err()).map(|cause| format!("could not remove {name}: {cause}"))
+        } else {
+            let rows = counted(rows, "row");
+            Some(format!(
+                "an earlier run left {rows} in {name}; --resume goes on from there"
+            ))
+        };
+        if let Some(warning) = warning.filter(|_| !is_quiet) {
+            messages::warning(warning);
+        }
+    }
+}
+
+impl Observer for Checkpoint<'_> {
+    fn progress(&self, progress: &Progress) {
+        self.watcher.progress(progress);
+    }
+
+    fn stage(&self, stage: Stage) {
+        self.watcher.stage(stage);
+    }
+
+    fn cancelled(&self) -> bool {
+        self.watcher.cancelled()
+    }
+
+    fn offer(&self, rows: usize, suite: &dyn Fn() -> Suite) {
+        let Some(target) = &self.target else { return };
+        let (mut saved, begun) = (locked(&self.saved), Instant::now());
+        if begun < saved.due || saved.rows.is_some_and(|saved| saved <= rows) {
+            return;
+        }
+        match target.write(|out| write_suite(out, self.model, &suite(), self.format)) {
+            Ok(()) => (saved.rows, saved.is_ours) = (Some(rows), true),
+            Err(_) if saved.has_failed => {}
+            Err(error) => {
+                saved.has_failed = true;
+                (self.watcher).warn(format_args!("could not save the best array: {error}"));
+            }
+        }
+        saved.due = Instant::now() + INTERVAL.max(begun.elapsed() * PAUSE_FACTOR);
+    }
+}

@@ -1,0 +1,156 @@
+//! `fastca generate`.
+
+mod checkpoint;
+mod differences;
+mod flags;
+mod start;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use clap::Args;
+use fastca::formats::suites::{SuiteFormat, size_line};
+use fastca::{Diagnostic, GenerateOptions, Model, Outcome, Result, Stop};
+
+use super::input::ModelFlags;
+use super::output::Output;
+use super::progress::Watcher;
+use super::summary::Summary;
+use super::{Exit, check, messages};
+use checkpoint::Checkpoint;
+use flags::{BudgetFlags, OutputFlags};
+use start::StartFlags;
+
+/// The most jobs that GitHub Actions makes from one matrix.
+const GITHUB_JOBS: usize = 256;
+
+#[derive(Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// The model, or - for standard input
+    #[arg(required_unless_present = "file")]
+    model: Option<PathBuf>,
+    /// Another way to give the model
+    #[arg(long, value_name = "MODEL", conflicts_with = "model")]
+    file: Option<PathBuf>,
+    /// How many parameters each combination spans [default: a CASA model's own, else 2]
+    #[arg(short = 't', long, value_name = "T")]
+    strength: Option<usize>,
+    /// Another seed gives another suite
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// How many threads to use; 0 takes every core
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    threads: usize,
+    // FastCA's tuning flags, so that its command lines run unchanged.
+    #[arg(long = "minScoreTaskSize", hide = true)]
+    _min_score_task_size: Option<u64>,
+    #[arg(long = "minReplaceTaskSize", hide = true)]
+    _min_replace_task_size: Option<u64>,
+    #[command(flatten)]
+    start: StartFlags,
+    #[command(flatten)]
+    budget: BudgetFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
+    reading: ModelFlags,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let started = Instant::now();
+    let flags = &arguments.output;
+    let path = arguments.model.as_ref().or(arguments.file.as_ref());
+    let path = path.expect("clap demands one of the two");
+    let model_files = arguments.reading.files(path);
+    let inputs = [&model_files[..], arguments.start.path().cloned().as_slice()].concat();
+    // Only the new suite may replace the one that it starts from.
+    let [suite_output, summary_output] = Output::prepare_all([
+        ("--outfile", flags.outfile.as_deref(), &model_files),
+        ("--summary", flags.summary.as_deref(), &inputs),
+    ])?;
+    let suite_output = suite_output.unwrap_or(Output::Standard);
+    if let Some(suite) = arguments.start.path() {
+        check::refuse_two_pipes(path, suite)?;
+    }
+    let model = arguments.reading.read(path)?;
+    let start = arguments.start.read(&model)?;
+    let format = flags.format(start.updated());
+    refuse_workbook_on_screen(&suite_output, format)?;
+    let warnings = start.losses(&model, &suite_output, format)?;
+    if !flags.quiet {
+        messages::warnings(&[&model.warnings[..], &warnings].concat());
+    }
+
+    let options = GenerateOptions {
+        strength: arguments.strength,
+        budget: arguments.budget.remaining(started),
+        seed: arguments.seed,
+        threads: arguments.threads,
+    };
+    let watcher = Watcher::start(flags.detail());
+    let checkpoint = Checkpoint::beside(&suite_output, &model_files, &model, format, &watcher);
+    let result = start.run(&model, &options, &checkpoint);
+    let saved = checkpoint.finish();
+    let Some(((outcome, edits), cpu_time_to_best)) = watcher.conclude(result)? else {
+        return Ok(Exit::NotReached);
+    };
+
+    let rows = outcome.suite.rows.len();
+    suite_output.write(|out| start.write(out, &model, &outcome.suite, format))?;
+    saved.clear_away(&outcome, flags.quiet);
+    let differences = start.differences(&model, &outcome.suite, &edits);
+    let summary_is_printed = matches!(summary_output, Some(Output::Standard));
+    if matches!(suite_output, Output::File(_)) && !summary_is_printed {
+        let mut lines = differences.into_iter().chain([size_line(rows)]);
+        Output::Standard.write(|out| lines.try_for_each(|line| writeln!(out, "{line}")))?;
+    } else if !flags.quiet {
+        differences.iter().for_each(messages::note);
+    }
+    let summary = Summary::new(&outcome, &options, started, cpu_time_to_best);
+    if let Some(output) = summary_output {
+        output.write(|out| summary.write_json(out))?;
+    }
+    if !flags.quiet {
+        remark_on(&outcome, &model, format, &arguments.budget);
+        messages::note(&summary);
+    }
+    match arguments.budget.target_rows {
+        Some(target) if rows > target => {
+            let target = messages::counted(target, "row");
+            messages::note(format_args!(
+                "error: the target of {target} was not reached"
+            ));
+            Ok(Exit::NotReached)
+        }
+        _ => Ok(Exit::Done),
+    }
+}
+
+fn refuse_workbook_on_screen(output: &Output, format: SuiteFormat) -> Result<()> {
+    let is_screen = matches!(output, Output::Standard) && io::stdout().is_terminal();
+    if is_screen && format == SuiteFormat::Xlsx {
+        let refusal = Diagnostic::new("a workbook cannot be shown on a terminal");
+        return Err(refusal
+            .help("name a file with -o, or another --format")
+            .into());
+    }
+    Ok(())
+}
+
+fn remark_on(outcome: &Outcome, model: &Model, format: SuiteFormat, budget: &BudgetFlags) {
+    messages::dead_values(model, &outcome.dead_values);
+    if format == SuiteFormat::Github && outcome.suite.rows.len() > GITHUB_JOBS {
+        messages::warning(format_args!(
+            "GitHub Actions allows at most {GITHUB_JOBS} jobs in a matrix"
+        ));
+    }
+    match outcome.stop {
+        Stop::FirstArrayLate if !budget.asks_for_no_search() => messages::warning(
+            "time ran out before the first array, which was finished but not shrunk",
+        ),
+        Stop::Cancelled => messages::note("interrupted: this is the best complete array so far"),
+        _ => {}
+    }
+}
