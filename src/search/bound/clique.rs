@@ -288,8 +288,8 @@ impl Clique {
     /// The row's cheapest candidate that has rested, and of those the one that has rested longest.
     fn choose(&mut self, row: u32, tools: &mut Tools<'_>, rng: &mut Rng) -> Option<u32> {
         let has_room = self.rows[row as usize].candidates.len() < 2 * self.room();
-        let composes = has_room && 4 * tools.composing < tools.work;
-        let composed = (composes || self.rows[row as usize].candidates.is_empty())
+        let has_time = has_room && 4 * tools.composing < tools.work;
+        let composed = (has_time || self.rows[row as usize].candidates.is_empty())
             .then(|| self.compose(row, tools, rng))
             .flatten()
             .map(|demand| self.enlist(row, demand, tools));
