@@ -1,6 +1,7 @@
 //! A suite in the words that a format's writer puts down.
 
 use std::io::{self, Write};
+use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
@@ -42,11 +43,14 @@ pub(super) struct Table<'a> {
 impl<'a> Table<'a> {
     /// A column for each of the model's, in its order.
     pub fn new(model: &'a Model, suite: &'a Suite) -> Self {
-        let columns = model.columns().enumerate();
-        let columns = columns.map(|(column, (_, parameter))| Column {
-            heading: &parameter.name,
-            parameter: Some(parameter),
-            cell: Box::new(move |row| (*parameter.values[suite.rows[row][column] as usize]).into()),
+        let printed: Rc<[Vec<&str>]> = model.printed(suite).collect();
+        let columns = model.columns().enumerate().map(|(column, (_, parameter))| {
+            let printed = Rc::clone(&printed);
+            Column {
+                heading: &parameter.name,
+                parameter: Some(parameter),
+                cell: Box::new(move |row| printed[row][column].into()),
+            }
         });
         Self {
             columns: columns.collect(),

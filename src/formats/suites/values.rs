@@ -37,15 +37,16 @@ impl<'a> Values<'a> {
         };
         let is_boolean = parameter.values.len() == 2 && !truths(true).contains(&None);
         let mut numbers = FxHashMap::<_, Vec<_>>::default();
-        for (text, position) in values() {
-            if let Some(number) = number(text) {
-                numbers.entry(number).or_default().push(position);
+        for (text, position) in parameter.names() {
+            let same = number(text).map(|number| numbers.entry(number).or_default());
+            if let Some(same) = same.filter(|same| !same.contains(&position)) {
+                same.push(position);
             }
         }
         Self {
             parameter,
             numbers,
-            positions: values().collect(),
+            positions: parameter.names().collect(),
             truths: truths(is_boolean),
             is_boolean,
         }
