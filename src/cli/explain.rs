@@ -1,13 +1,144 @@
 //! `fastca explain`.
 
+use std::path::PathBuf;
+
 use clap::Args;
-use fastca::{Diagnostic, Result};
+use fastca::explain::{self, Answer, ExplainOptions, Extent, Finding, Reason, cells_in_words};
+use fastca::{Model, Result};
 
 use super::Exit;
+use super::input::ModelFlags;
+use super::messages::{self, counted};
+use super::output::Output;
 
 #[derive(Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// The model, or - for standard input
+    #[arg(required_unless_present = "file")]
+    model: Option<PathBuf>,
+    /// Another way to give the model
+    #[arg(long, value_name = "MODEL", conflicts_with = "model")]
+    file: Option<PathBuf>,
+    /// Name the rules that forbid a combination, as in 'os=linux, db=none', or show a row with it
+    #[arg(long, value_name = "VALUES", allow_hyphen_values = true)]
+    why: Option<String>,
+    /// How many parameters each combination spans [default: a CASA model's own, else 2]
+    #[arg(short = 't', long, value_name = "T", conflicts_with = "why")]
+    strength: Option<usize>,
+    /// How many findings of each kind to list; all are counted [default: 100, or 10 with over 500 rules]
+    #[arg(long, value_name = "N", conflicts_with = "why")]
+    list: Option<usize>,
+    #[command(flatten)]
+    reading: ModelFlags,
+}
 
-pub fn run(_: &Arguments) -> Result<Exit> {
-    Err(Diagnostic::new("this command is not built yet").into())
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let path = arguments.model.as_ref().or(arguments.file.as_ref());
+    let model = (arguments.reading).read(path.expect("clap demands one of the two"))?;
+    messages::warnings(&model.warnings);
+    let question = arguments.why.as_ref();
+    let cells = (question.map(|text| explain::parse_cells(&model, text))).transpose()?;
+    if let Some(reason) = explain::conflict(&model, &())? {
+        print(&with_rules(
+            "The constraints allow no row.",
+            &reason,
+            &model,
+        ))?;
+        return Ok(Exit::Unsatisfiable);
+    }
+    let options = ExplainOptions {
+        strength: arguments.strength,
+        list: arguments.list,
+    };
+    match cells {
+        Some(cells) => answer(&model, &cells),
+        None => survey(&model, &options),
+    }?;
+    Ok(Exit::Done)
+}
+
+fn answer(model: &Model, asked: &[(usize, u32)]) -> Result<()> {
+    let combination = cells_in_words(model, asked);
+    print(&match explain::why(model, asked, &())? {
+        Answer::Possible(row) => {
+            let cells: Vec<_> = model.columns().map(|(at, _)| (at, row[at])).collect();
+            let row = cells_in_words(model, &cells);
+            format!("{combination} is possible, as in this row:\n  {row}\n")
+        }
+        Answer::Forbidden(Finding { cells, reason }) => {
+            let verdict = if asked.iter().all(|cell| cells.contains(cell)) {
+                format!("{combination} is impossible.")
+            } else {
+                let part = cells_in_words(model, &cells);
+                format!("{combination} is impossible, because {part} is.")
+            };
+            with_rules(&verdict, &reason, model)
+        }
+    })
+}
+
+fn with_rules(verdict: &str, reason: &Reason, model: &Model) -> String {
+    let lines = reason.lines(model, usize::MAX);
+    let cause = match (lines.len(), reason.is_smallest) {
+        (1, _) => "One rule is the cause".to_owned(),
+        (rules, true) => format!("These {rules} rules are the cause, and no smaller set is"),
+        (rules, false) => format!(
+            "These {rules} rules are the cause; each is needed, though a smaller set may exist"
+        ),
+    };
+    format!("{verdict}\n{cause}:\n  {}\n", lines.join("\n  "))
+}
+
+/// Prints each part once it is known, since the last may take the longest or be past a limit.
+fn survey(model: &Model, options: &ExplainOptions) -> Result<()> {
+    let impossible = explain::impossible(model, options, &())?;
+    let values: usize = model.columns().map(|(_, column)| column.values.len()).sum();
+    print(&format!(
+        "{}, {}, {}\n",
+        counted(model.columns().count(), "parameter"),
+        counted(values, "value"),
+        counted(model.rules.len(), "rule")
+    ))?;
+    let sections = impossible.sections(model);
+    (sections.iter()).try_for_each(|section| print(&format!("\n{section}")))?;
+    if impossible.is_cut_short {
+        let widest = impossible.widest;
+        print(&format!(
+            "Combinations of more than {widest} values are too many to go through; ask about one with --why.\n"
+        ))?;
+    }
+    let idle = explain::idle_rules(model, options, &())?;
+    print(&format!("\n{}", idle.section(model)))?;
+    if idle.examined < model.rules.len() {
+        let (examined, all) = (idle.examined, model.rules.len());
+        print(&format!(
+            "Only the last {examined} of the {all} rules were examined for that.\n"
+        ))?;
+    }
+    print(&extent_in_words(&explain::extent(model, options, &())?))
+}
+
+fn extent_in_words(extent: &Extent) -> String {
+    let Extent {
+        strength,
+        combinations,
+        lower_bound,
+        rows,
+        ..
+    } = extent;
+    let all = extent.without_rules.filter(|all| all > combinations);
+    let ruled_out = all.map(|all| format!(" ({} of {all} are impossible)", all - combinations));
+    let size = if lower_bound == rows {
+        format!("{rows}, which is the minimum")
+    } else {
+        format!("at least {lower_bound}; a short search found {rows}")
+    };
+    format!(
+        "\nCombinations to cover at strength {strength}: {combinations}{}\nRows in a complete suite: {size}\n",
+        ruled_out.unwrap_or_default()
+    )
+}
+
+fn print(text: &str) -> Result<()> {
+    Output::Standard.write(|out| out.write_all(text.as_bytes()))
 }

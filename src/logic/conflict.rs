@@ -1,43 +1,307 @@
-//! Which rules are to blame when no valid row exists.
+//! Which rules are to blame when no valid row meets a demand.
+//!
+//! The solver names some rules that conflict with the demand. Leaving each out in turn makes that
+//! set minimal. To make it smallest we collect *corrections*, sets of rules without which the
+//! demand can be met: every conflict holds a rule of each, so none is smaller than the smallest
+//! set that does.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rustc_hash::FxHashMap;
 
 use super::Cancel;
 use super::encode::Encoding;
+use super::formula::{Layout, Literal};
 use super::solver::Solver;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
-/// Rules that together forbid every row with these values, none of which can be left out.
+/// The work to spend on making a conflict smallest when it is the whole answer.
+pub(crate) const FULL_EFFORT: u64 = 1_000_000_000;
+/// What a question costs the solver: a fixed part, and one for each rule and value that it sets.
+const QUESTION_WORK: u64 = 3000;
+const VARIABLE_WORK: u64 = 60;
+/// The work between two of the solver's looks at the stop flag.
+const POLL_WORK: u64 = 5000;
+/// Larger conflicts are only made minimal: the search for a smaller one recurses this deep.
+const MAX_SMALLEST: usize = 500;
+
+/// Clauses that a row is asked to satisfy.
+pub(crate) type Demand = Vec<Vec<Literal>>;
+
+/// The demand that a row hold these values.
+pub(crate) fn holding(values: &[u32]) -> Demand {
+    let units = values.iter().map(|&value| vec![Literal::is(value)]);
+    units.collect()
+}
+
+/// Rules that together forbid a demand, none of which can be left out.
+pub(crate) struct Conflict {
+    /// Ascending.
+    pub rules: Vec<usize>,
+    /// Whether no fewer rules do so.
+    pub is_smallest: bool,
+}
+
+/// As few rules as can be found that together forbid every row with these values.
 pub(crate) fn conflicting_rules(
     encoding: &Encoding,
     values: &[u32],
     cancel: Cancel<'_>,
 ) -> Result<Vec<usize>> {
-    let formula = &encoding.formula;
-    let mut solver = Solver::without_clauses(&formula.layout, cancel);
-    let mut suspects = Vec::new();
-    for (rule, clauses) in encoding.clauses_of_rule.iter().enumerate() {
-        let switch = solver.switch();
-        for clause in clauses.clone() {
-            solver.add(formula.clauses.get(clause), Some(switch));
+    let mut inquiry = Inquiry::new(encoding, encoding.clauses_of_rule.len(), cancel);
+    let conflict = inquiry.conflict(&holding(values), FULL_EFFORT)?;
+    Ok(conflict.map(|found| found.rules).unwrap_or_default())
+}
+
+/// The clauses of one rule.
+pub(crate) fn clauses_of(encoding: &Encoding, rule: usize) -> impl Iterator<Item = &[Literal]> {
+    let clauses = encoding.clauses_of_rule[rule].clone();
+    clauses.map(|clause| encoding.formula.clauses.get(clause))
+}
+
+/// Answers many demands on one model.
+pub(crate) struct Inquiry<'a> {
+    encoding: &'a Encoding,
+    trial: Trial<'a>,
+    /// The rules in force, ascending.
+    pub rules: Vec<usize>,
+    cancel: Cancel<'a>,
+}
+
+impl<'a> Inquiry<'a> {
+    /// Puts the first `count` rules in force.
+    pub fn new(encoding: &'a Encoding, count: usize, cancel: Cancel<'a>) -> Self {
+        Self {
+            encoding,
+            trial: Trial::whole(encoding, count, cancel),
+            rules: (0..count).collect(),
+            cancel,
         }
-        suspects.push((rule, switch));
     }
-    // The guilty rules and the suspects always conflict; `on_trial` is left out to see if it matters.
-    let mut guilty: Vec<(usize, i32)> = Vec::new();
-    let mut on_trial = None;
-    loop {
-        let switches: Vec<i32> = guilty
-            .iter()
-            .chain(&suspects)
-            .map(|&(_, switch)| switch)
-            .collect();
-        if solver.allows(values, &switches)? {
-            guilty.extend(on_trial);
-        } else {
-            suspects.retain(|&(_, switch)| solver.blames_switch(switch));
+
+    /// About what it costs to put one demand.
+    pub fn work_per_demand(encoding: &Encoding) -> u64 {
+        let variables = encoding.clauses_of_rule.len() + encoding.formula.layout.values();
+        QUESTION_WORK + VARIABLE_WORK * variables as u64
+    }
+
+    /// Some rules that forbid the demand, unless a valid row meets it.
+    pub fn suspects(&mut self, demand: &Demand) -> Result<Option<Vec<usize>>> {
+        self.trial.demand(demand);
+        self.trial.blamed(&self.rules)
+    }
+
+    /// A minimal conflict, which is smallest if `effort` is enough to find one or to prove it.
+    pub fn conflict(&mut self, demand: &Demand, effort: u64) -> Result<Option<Conflict>> {
+        let Some(suspects) = self.suspects(demand)? else {
+            return Ok(None);
+        };
+        let mut rules = minimal(self.encoding, &suspects, demand, self.cancel)?.unwrap_or(suspects);
+        let mut is_smallest = rules.len() <= 1;
+        // Each rule of the conflict takes a few questions, so less effort would be wasted.
+        let least = 4 * rules.len() as u64 * Self::work_per_demand(self.encoding);
+        if !is_smallest && rules.len() <= MAX_SMALLEST && least <= effort {
+            let size = rules.len();
+            is_smallest = match self.shrink(&mut rules, demand, effort) {
+                Err(Error::Cancelled) if !(self.cancel)() => false,
+                result => result.map(|()| true)?,
+            };
+            if !is_smallest && rules.len() < size {
+                rules = minimal(self.encoding, &rules, demand, self.cancel)?.unwrap_or(rules);
+            }
         }
-        on_trial = suspects.pop();
-        if on_trial.is_none() {
-            return Ok(guilty.into_iter().rev().map(|(rule, _)| rule).collect());
+        Ok(Some(Conflict { rules, is_smallest }))
+    }
+
+    /// Replaces `best` by smaller conflicts until it is smallest. Out of effort, it is cancelled.
+    fn shrink(&self, best: &mut Vec<usize>, demand: &Demand, effort: u64) -> Result<()> {
+        let spent = AtomicU64::new(0);
+        let is_over = |work| spent.fetch_add(work, Ordering::Relaxed) > effort || (self.cancel)();
+        let charge = |work| {
+            if is_over(work) {
+                Err(Error::Cancelled)
+            } else {
+                Ok(())
+            }
+        };
+        let poll = || is_over(POLL_WORK);
+        let mut trial = Trial::whole(self.encoding, self.trial.switches.len(), &poll);
+        trial.demand(demand);
+        let mut blamed_without = |absent: &[usize]| {
+            charge(Self::work_per_demand(self.encoding))?;
+            let present = self.rules.iter().filter(|rule| !absent.contains(rule));
+            trial.blamed(&present.copied().collect::<Vec<_>>())
+        };
+        let (mut corrections, mut size) = (Vec::new(), 1);
+        while size < best.len() {
+            let mut chosen = Vec::new();
+            if !hit_all(&corrections, size, &mut chosen, &mut Vec::new(), &charge)? {
+                size += 1;
+                continue;
+            }
+            // Either the chosen rules conflict, or some correction has none of them.
+            let mut correction = Vec::new();
+            while let Some(conflict) = blamed_without(&correction)? {
+                correction.extend(conflict.iter().find(|rule| !chosen.contains(rule)));
+                if conflict.len() < best.len() {
+                    *best = conflict;
+                }
+                if best.len() <= size {
+                    return Ok(());
+                }
+            }
+            // The last one added is needed for sure.
+            for position in (0..correction.len().saturating_sub(1)).rev() {
+                let rule = correction.remove(position);
+                if blamed_without(&correction)?.is_some() {
+                    correction.push(rule);
+                }
+            }
+            corrections.push(correction);
         }
+        Ok(())
+    }
+}
+
+/// Adds up to `room` rules, none of them `barred`, so that `chosen` has one of each set.
+fn hit_all(
+    sets: &[Vec<usize>],
+    room: usize,
+    chosen: &mut Vec<usize>,
+    barred: &mut Vec<usize>,
+    charge: &dyn Fn(u64) -> Result<()>,
+) -> Result<bool> {
+    let members: usize = sets.iter().map(|set| set.len() + 20).sum();
+    charge((members * (chosen.len() + barred.len() + room + 1)) as u64)?;
+    let missed = sets
+        .iter()
+        .filter(|set| !set.iter().any(|rule| chosen.contains(rule)));
+    let allowed = |set: &Vec<usize>| {
+        set.iter()
+            .copied()
+            .filter(|rule| !barred.contains(rule))
+            .collect()
+    };
+    let mut missed: Vec<Vec<usize>> = missed.map(allowed).collect();
+    missed.sort_by_key(Vec::len);
+    // Sets that share no rule need one each.
+    let (mut taken, mut apart) = (Vec::new(), 0);
+    for set in &missed {
+        if !set.iter().any(|rule| taken.contains(rule)) {
+            taken.extend_from_slice(set);
+            apart += 1;
+        }
+    }
+    if apart > room || missed.is_empty() {
+        return Ok(missed.is_empty());
+    }
+    let barred_before = barred.len();
+    for &rule in &missed[0] {
+        chosen.push(rule);
+        if hit_all(sets, room - 1, chosen, barred, charge)? {
+            return Ok(true);
+        }
+        barred.extend(chosen.pop());
+    }
+    barred.truncate(barred_before);
+    Ok(false)
+}
+
+/// Those of the suspects that forbid the demand, none of which can be left out, unless all of
+/// them allow it. Works on their columns alone, so the size of the model hardly matters.
+pub(crate) fn minimal(
+    encoding: &Encoding,
+    suspects: &[usize],
+    demand: &Demand,
+    cancel: Cancel<'_>,
+) -> Result<Option<Vec<usize>>> {
+    let whole = &encoding.formula.layout;
+    let (mut layout, mut columns) = (Layout::new([]), FxHashMap::default());
+    let mut renumber = |clause: &[Literal]| -> Vec<Literal> {
+        let literals = clause.iter().map(|literal| {
+            let old = whole.column(literal.value());
+            let new = *columns
+                .entry(old)
+                .or_insert_with(|| layout.push(whole.size(old)));
+            let value = layout.value(new as usize, whole.position(literal.value()));
+            let same_sign = if literal.is_negative() {
+                Literal::is_not
+            } else {
+                Literal::is
+            };
+            same_sign(value)
+        });
+        literals.collect()
+    };
+    let given: Demand = demand.iter().map(|clause| renumber(clause)).collect();
+    let rules = suspects
+        .iter()
+        .map(|&rule| clauses_of(encoding, rule).map(&mut renumber).collect());
+    let rules: Vec<Demand> = rules.collect();
+    let mut trial = Trial::new(&layout, cancel);
+    for clauses in &rules {
+        trial.add_rule(clauses.iter().map(Vec::as_slice));
+    }
+    trial.demand(&given);
+    let Some(mut open) = trial.blamed(&(0..suspects.len()).collect::<Vec<_>>())? else {
+        return Ok(None);
+    };
+    // The guilty rules and the open ones always conflict; one is left out to see if it matters.
+    let mut guilty = Vec::new();
+    while let Some(on_trial) = open.pop() {
+        match trial.blamed(&[&open[..], &guilty].concat())? {
+            Some(blamed) => open.retain(|rule| blamed.binary_search(rule).is_ok()),
+            None => guilty.insert(0, on_trial),
+        }
+    }
+    Ok(Some(guilty.into_iter().map(|at| suspects[at]).collect()))
+}
+
+/// A solver in which each rule, and the current demand, has a switch.
+struct Trial<'a> {
+    solver: Solver<'a>,
+    switches: Vec<i32>,
+    demand: Option<i32>,
+}
+
+impl<'a> Trial<'a> {
+    fn new(layout: &'a Layout, cancel: Cancel<'a>) -> Self {
+        Self {
+            solver: Solver::without_clauses(layout, cancel),
+            switches: Vec::new(),
+            demand: None,
+        }
+    }
+
+    fn whole(encoding: &'a Encoding, rules: usize, cancel: Cancel<'a>) -> Self {
+        let mut trial = Self::new(&encoding.formula.layout, cancel);
+        (0..rules).for_each(|rule| trial.add_rule(clauses_of(encoding, rule)));
+        trial
+    }
+
+    fn add_rule<'c>(&mut self, clauses: impl Iterator<Item = &'c [Literal]>) {
+        let switch = self.solver.switch();
+        clauses.for_each(|clause| self.solver.add(clause, Some(switch)));
+        self.switches.push(switch);
+    }
+
+    /// Replaces the demand.
+    fn demand(&mut self, demand: &Demand) {
+        if self.demand.is_some() {
+            self.solver.add(&[], self.demand);
+        }
+        self.demand = Some(self.solver.switch());
+        (demand.iter()).for_each(|clause| self.solver.add(clause, self.demand));
+    }
+
+    /// Those of the rules that take part in refusing the demand, unless they allow it.
+    fn blamed(&mut self, rules: &[usize]) -> Result<Option<Vec<usize>>> {
+        let switches = rules.iter().map(|&rule| self.switches[rule]);
+        let switches: Vec<i32> = self.demand.into_iter().chain(switches).collect();
+        if self.solver.allows(&[], &switches)? {
+            return Ok(None);
+        }
+        let is_blamed = |&rule: &usize| self.solver.blames_switch(self.switches[rule]);
+        Ok(Some(rules.iter().copied().filter(is_blamed).collect()))
     }
 }
