@@ -1,13 +1,133 @@
 //! `fastca count`.
 
-use clap::Args;
-use fastca::{Diagnostic, Result};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::Exit;
+use clap::Args;
+use fastca::count::{Answer, CountOptions, Fraction, Limit, Limits, Question, count};
+use fastca::formats::models::{ReadOptions, parse_model};
+use fastca::formats::{decode, read_source};
+use fastca::{Diagnostic, Error, Result};
+
+use super::input::{ModelFlags, STANDARD_INPUT, is_standard_stream, read_standard_input};
+use super::output::Output;
+use super::progress::{Detail, Watcher};
+use super::summary::cpu_time;
+use super::{Exit, amounts, messages};
+
+const MEBIBYTE: usize = 1 << 20;
 
 #[derive(Args)]
-pub struct Arguments {}
+#[command(override_usage = "fastca count [OPTIONS] <MODEL>")]
+pub struct Arguments {
+    /// The model, or - for standard input
+    #[arg(required_unless_present = "file")]
+    model: Option<PathBuf>,
+    /// Another way to give the model
+    #[arg(long, value_name = "MODEL", conflicts_with = "model")]
+    file: Option<PathBuf>,
+    /// Weigh a value, as in 'os=linux:0.7'; other values weigh 1, or what a DIMACS file says
+    #[arg(long, value_name = "NAME=VALUE:W")]
+    weight: Vec<String>,
+    /// Give up after this much CPU time: 10, 0.5, 90s, 5m [default: 10m]
+    #[arg(long, value_name = "S", value_parser = amounts::duration, allow_negative_numbers = true)]
+    time: Option<Duration>,
+    /// Give up when the compiled model needs more than this many MiB
+    #[arg(long, value_name = "MIB", default_value_t = Limits::default().memory / MEBIBYTE)]
+    memory: usize,
+    /// Print no warnings
+    #[arg(short, long)]
+    quiet: bool,
+    #[command(flatten)]
+    reading: Option<ModelFlags>,
+}
 
-pub fn run(_: &Arguments) -> Result<Exit> {
-    Err(Diagnostic::new("this command is not built yet").into())
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let path = arguments.model.as_ref().or(arguments.file.as_ref());
+    let path = path.expect("clap demands one of the two");
+    let mut question = read(path, arguments.reading.as_ref())?;
+    if !arguments.quiet {
+        messages::warnings(&question.model.warnings);
+    }
+    for weight in &arguments.weight {
+        (question.weights.get_or_insert_default()).set_named(&question.model, weight)?;
+    }
+
+    let time = arguments.time.unwrap_or(Limits::default().time);
+    let options = CountOptions {
+        weights: question.weights.clone().unwrap_or_default(),
+        limits: Limits {
+            time: time.saturating_sub(cpu_time()),
+            memory: arguments.memory.saturating_mul(MEBIBYTE),
+        },
+    };
+    let answer = count(&question.model, &options, &Watcher::start(Detail::Nothing));
+    let report = |status, total: Option<&Fraction>| {
+        Output::Standard.write(|out| write_answer(out, &question, status, total))
+    };
+    let cause = match answer {
+        Ok(Answer::Exact(total)) => return report("SATISFIABLE", Some(&total)).and(Ok(Exit::Done)),
+        Ok(Answer::Unsatisfiable) => {
+            return report("UNSATISFIABLE", Some(&0.into())).and(Ok(Exit::Unsatisfiable));
+        }
+        Ok(Answer::GaveUp(Limit::Time)) => {
+            let seconds = time.as_secs_f64();
+            format!("gave up at the time limit of {seconds} s; --time raises it")
+        }
+        Ok(Answer::GaveUp(Limit::Memory)) => {
+            let memory = arguments.memory;
+            format!("gave up at the memory limit of {memory} MiB; --memory raises it")
+        }
+        Err(Error::Cancelled) => "interrupted before the count was known".into(),
+        Err(error) => return Err(error),
+    };
+    report("UNKNOWN", None)?;
+    messages::note(format_args!("error: {cause}"));
+    Ok(Exit::NotReached)
+}
+
+/// The weights stand in the model's text, and a pipe gives that only once.
+fn read(path: &Path, flags: Option<&ModelFlags>) -> Result<Question> {
+    let is_piped = is_standard_stream(path);
+    let source = if is_piped {
+        decode(STANDARD_INPUT, &read_standard_input()?)?
+    } else {
+        read_source(path)?
+    };
+    let model = match (flags, !is_piped && path.is_file()) {
+        (Some(flags), true) => flags.read(path)?,
+        (None, true) => fastca::formats::models::read_model(path, &ReadOptions::default())?,
+        (None, false) => parse_model(&source, &ReadOptions::default())?,
+        (Some(_), false) => {
+            let message = "`count` takes flags for reading only with a model in a file";
+            return Err(Diagnostic::new(message).into());
+        }
+    };
+    Question::new(model, &source)
+}
+
+/// The answer lines of the model counting competition.
+fn write_answer(
+    out: &mut dyn Write,
+    question: &Question,
+    status: &str,
+    total: Option<&Fraction>,
+) -> io::Result<()> {
+    let weighted = question.weights.is_some();
+    let letter = |is_so, letter| if is_so { letter } else { "" };
+    writeln!(out, "s {status}")?;
+    let (p, w) = (letter(question.projected, "p"), letter(weighted, "w"));
+    writeln!(out, "c s type {p}{w}mc")?;
+    let Some(total) = total else {
+        return Ok(());
+    };
+    let sign = letter(total.is_negative(), "neg");
+    writeln!(out, "c s {sign}log10-estimate {}", total.log10())?;
+    if weighted {
+        let (numerator, denominator) = (total.numerator(), total.denominator());
+        writeln!(out, "c s exact arb frac {numerator}/{denominator}")
+    } else {
+        writeln!(out, "c s exact arb int {total}")
+    }
 }

@@ -1,1 +1,151 @@
 //! Exact counting and sampling of valid configurations.
+//!
+//! A *configuration* gives a value to each of [`Model::columns`], such that some values of the
+//! hidden parameters satisfy the rules and at most one value is invalid. The model is compiled to
+//! a decision-DNNF circuit, on which a count or a draw takes one pass.
+//!
+//! ```
+//! use fastca::count::{Answer, CountOptions, count};
+//! use fastca::formats::models::{ReadOptions, parse_model};
+//!
+//! let source = fastca::Source::new("either.cnf", "p cnf 3 1\n1 2 0\n");
+//! let model = parse_model(&source, &ReadOptions::default())?;
+//! let answer = count(&model, &CountOptions::default(), &())?;
+//! assert_eq!(answer, Answer::Exact(6.into()));
+//! # Ok::<(), fastca::Error>(())
+//! ```
+
+mod cache;
+mod circuit;
+mod cnf;
+mod compile;
+mod components;
+mod engine;
+mod fraction;
+mod guard;
+mod order;
+mod projection;
+mod sampler;
+mod simplify;
+mod weights;
+
+use std::borrow::Cow;
+
+pub use fraction::Fraction;
+pub use guard::{Limit, Limits};
+pub use num_bigint::{BigInt, BigUint};
+#[allow(unused_imports, reason = "for `sample`")]
+pub(crate) use sampler::Sampler;
+pub use weights::Weights;
+
+use crate::error::{Diagnostic, Error, Result};
+use crate::logic::encode::{Encoding, encode};
+use crate::logic::solver::Solver;
+use crate::model::{Expr, Model, Parameter, Rule};
+use crate::search::budget::Observer;
+use circuit::Circuit;
+use cnf::{Cnf, Lit};
+use guard::{Guard, Halt, Halting};
+
+/// What to count, and when to give up.
+#[derive(Clone, Debug, Default)]
+pub struct CountOptions {
+    /// A configuration counts as the product of the weights of its values.
+    pub weights: Weights,
+    /// When to give up.
+    pub limits: Limits,
+}
+
+/// How a count ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// The number of configurations, or the sum of their weights, which may be zero or less.
+    Exact(Fraction),
+    /// There is no configuration.
+    Unsatisfiable,
+    /// The count is not known.
+    GaveUp(Limit),
+}
+
+/// A model with what its file says about counting it.
+#[derive(Clone, Debug)]
+pub struct Question {
+    /// The model. What a projection leaves out is hidden.
+    pub model: Model,
+    /// The weights, if the file asks for a weighted count.
+    pub weights: Option<Weights>,
+    /// Whether the file asks for a projected count.
+    pub projected: bool,
+}
+
+/// Counts the configurations of a model exactly.
+///
+/// # Errors
+/// If the model or the weights are unsound or too large, or if `observer` cancels the count.
+pub fn count(model: &Model, options: &CountOptions, observer: &dyn Observer) -> Result<Answer> {
+    let guard = Guard::start(options.limits, observer);
+    options.weights.validate(model)?;
+    let encoding = encode_configurations(model)?;
+    let total = compile(model, &encoding, &guard).and_then(|compiled| {
+        let total = compiled.map(|compiled| options.weights.total(model, &compiled, &guard));
+        total.transpose()
+    });
+    match total {
+        Ok(Some(total)) => Ok(Answer::Exact(total)),
+        Ok(None) => Ok(Answer::Unsatisfiable),
+        Err(Halt::Limit(limit)) => Ok(Answer::GaveUp(limit)),
+        Err(Halt::Cancelled) => Err(Error::Cancelled),
+    }
+}
+
+/// A model as a circuit whose solutions match its configurations one to one.
+struct Compiled {
+    circuit: Circuit,
+    /// For each parameter, the literal of each value. Empty for a hidden parameter.
+    literals: Vec<Vec<Lit>>,
+}
+
+/// The model's rules as clauses, with the rule that at most one value is invalid.
+fn encode_configurations(model: &Model) -> Result<Encoding> {
+    let mut whole = Cow::Borrowed(model);
+    let invalid = (model.parameters.iter().enumerate()).filter(|(_, it)| !it.negative.is_empty());
+    let invalid = invalid.map(|(position, parameter)| {
+        let values = parameter.negative.iter();
+        Expr::Any(values.map(|&value| Expr::Is(position, value)).collect())
+    });
+    let invalid: Vec<Expr> = invalid.collect();
+    if invalid.len() > 1 {
+        let expr = Expr::AtMost(1, invalid);
+        whole.to_mut().rules.push(Rule { expr, place: None });
+    }
+    // A model with nothing to cover still has a count, which one more value does not change.
+    if model.covered().next().is_none() {
+        whole.to_mut().parameters.push(Parameter::new("", [""]));
+    }
+    whole.validate(Some(1))?;
+    encode(&whole)
+}
+
+/// `None` if the model has no configuration.
+fn compile(model: &Model, encoding: &Encoding, guard: &Guard<'_>) -> Halting<Option<Compiled>> {
+    guard.check(0)?;
+    let formula = &encoding.formula;
+    let satisfiable = Solver::new(formula, &|| guard.must_stop()).allows(&[], &[]);
+    if !satisfiable.map_err(|_| guard.reason())? {
+        return Ok(None);
+    }
+    let mut cnf = Cnf::new(formula, model);
+    simplify::simplify(&mut cnf, guard)?;
+    projection::count_defined_variables(&mut cnf, guard)?;
+    cnf.split_long_clauses();
+    Ok(Some(Compiled {
+        circuit: compile::compile(&cnf, guard)?,
+        literals: cnf.literals,
+    }))
+}
+
+impl From<Limit> for Diagnostic {
+    fn from(limit: Limit) -> Self {
+        Self::new(format!("exact counting gave up at {limit}"))
+    }
+}

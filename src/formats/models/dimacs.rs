@@ -1,5 +1,7 @@
 //! DIMACS CNF, read as a stream of words, with the names and projections in its comments.
 
+mod counting;
+
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -12,9 +14,8 @@ use crate::model::{Expr, Model, Parameter, Role, Rule};
 /// Reads a formula as a model with the values `0` and `1`.
 pub fn read(source: &Arc<Source>, cover: Option<Cover>) -> Result<Model> {
     let mut formula = Formula::default();
-    for line in Text::of(source).filled_lines() {
+    for line in lines(source) {
         match line.as_bytes()[0] {
-            b'%' => break,
             b'c' => formula.comment(line.part(&line.as_str()[1..]))?,
             b'p' => formula.header(line)?,
             _ => line.words().try_for_each(|word| formula.literal(word))?,
@@ -26,11 +27,22 @@ pub fn read(source: &Arc<Source>, cover: Option<Cover>) -> Result<Model> {
             "the file may have been cut short",
         );
     }
-    let model = formula.into_model(source, cover)?;
-    if model.columns().next().is_none() {
-        return Err(Diagnostic::new(format!("{} has no variable to cover", source.name)).into());
-    }
-    Ok(model)
+    formula.into_model(source, cover)
+}
+
+/// The lines that are not blank, up to the trailer.
+fn lines(source: &Arc<Source>) -> impl Iterator<Item = Text<'_>> {
+    let lines = Text::of(source).filled_lines();
+    lines.take_while(|line| !line.starts_with('%'))
+}
+
+/// The variables of a comment, if it is `ind` or `p show`.
+fn projection_in(comment: Text<'_>) -> Option<impl Iterator<Item = Text<'_>>> {
+    let mut words = comment.words().peekable();
+    let first = words.next()?;
+    let is_list = &*first == "ind" || &*first == "p" && &*words.next()? == "show";
+    // Without a number, it is a remark that happens to start with the same word.
+    (is_list && words.peek()?.parse::<isize>().is_ok()).then(|| words.filter(|word| &**word != "0"))
 }
 
 #[derive(Default)]
@@ -101,20 +113,14 @@ impl<'a> Formula<'a> {
     }
 
     fn comment(&mut self, comment: Text<'a>) -> Result<()> {
-        let mut words = comment.words().peekable();
+        let mut words = comment.words();
         let Some(first) = words.next() else {
             return Ok(());
         };
-        if &*first == "ind" || &*first == "p" && words.next().as_deref() == Some("show") {
-            // Without a number, it is a remark that happens to start with the same word.
-            if words
-                .peek()
-                .is_some_and(|word| word.parse::<isize>().is_ok())
-            {
-                let projection = self.projection.get_or_insert_default();
-                for word in words.filter(|word| &**word != "0") {
-                    projection.push((word.count("the number of a variable")?, word));
-                }
+        if let Some(listed) = projection_in(comment) {
+            let projection = self.projection.get_or_insert_default();
+            for word in listed {
+                projection.push((word.count("the number of a variable")?, word));
             }
         } else if let Ok(variable) = first.trim_end_matches('$').parse() {
             self.labels.push(Label {

@@ -1,0 +1,169 @@
+//! Takes out of a formula what would only link its variables: fixed and equal variables, and
+//! literals and clauses that the rest imply. Each step stops after an amount of counted work.
+
+use super::cnf::{Cnf, Lit};
+use super::engine::Engine;
+use super::guard::{Guard, Halting};
+use crate::bits::set_of;
+use crate::lists::Lists;
+use crate::logic::formula::{Formula, Layout, Literal};
+use crate::logic::probe::probe;
+use crate::logic::reduce::{Image, reduce};
+
+/// Later rounds find next to nothing.
+const ROUNDS: usize = 3;
+/// The work that one step may take.
+const STEP_WORK: u64 = 500_000_000;
+/// The conflicts to spend on whether one variable is fixed.
+const BACKBONE_CONFLICTS: u64 = 200;
+/// Probing takes time and space for each pair of variables.
+const MAX_PROBED: usize = 10_000;
+
+pub(super) fn simplify(cnf: &mut Cnf, guard: &Guard<'_>) -> Halting<()> {
+    remove_fixed(cnf, &Engine::new(cnf));
+    for round in 0..ROUNDS {
+        let size = cnf.clauses.total();
+        merge_equal(cnf, guard)?;
+        vivify(cnf, round % 2 == 0, guard)?;
+        if round == 0 {
+            find_backbone(cnf, guard)?;
+        } else if cnf.clauses.total() == size {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Each variable as itself.
+fn identity(cnf: &Cnf) -> Vec<Lit> {
+    let variables = 0..cnf.variables() as u32;
+    variables.map(|variable| Lit::new(variable, true)).collect()
+}
+
+/// Takes out the variables that the engine has fixed.
+fn remove_fixed(cnf: &mut Cnf, engine: &Engine) {
+    let mut equal = identity(cnf);
+    for (variable, image) in (0..).zip(&mut equal) {
+        if let Some(literal) = engine.assigned(variable) {
+            *image = Lit::new(0, literal.is_positive());
+        }
+    }
+    cnf.substitute(&equal);
+}
+
+/// Takes out the variables that probing shows to be fixed, or equal to another.
+fn merge_equal(cnf: &mut Cnf, guard: &Guard<'_>) -> Halting<()> {
+    let variables = cnf.constrained();
+    // Two tables, each with a bit for every pair of literals.
+    if variables.len() > MAX_PROBED || variables.len().pow(2) > guard.limits.memory {
+        return Ok(());
+    }
+    let mut column_of = vec![0; cnf.variables()];
+    for (column, &variable) in (0..).zip(&variables) {
+        column_of[variable as usize] = column;
+    }
+    let value = |literal: Lit| Lit::new(column_of[literal.variable()], literal.is_positive()).0;
+    let mut formula = Formula {
+        layout: Layout::new(variables.iter().map(|_| 2)),
+        clauses: Lists::default(),
+    };
+    for clause in cnf.clauses.iter() {
+        let literals = clause.iter().map(|&literal| Literal::is(value(literal)));
+        formula.clauses.push(&literals.collect::<Vec<_>>());
+    }
+    let conflicts = probe(&formula, &|| guard.must_stop()).map_err(|_| guard.reason())?;
+    let reduction = reduce(&formula, &conflicts, &set_of(formula.layout.values(), []));
+
+    let mut equal = identity(cnf);
+    let mut first_with = vec![None; reduction.formula.layout.values()];
+    for &variable in &variables {
+        let literal = Lit::new(variable, true);
+        equal[variable as usize] = match reduction.images[value(literal) as usize] {
+            Image::Never => Lit::FALSE,
+            Image::Always => Lit::TRUE,
+            Image::Value(image) => {
+                first_with[image as usize ^ 1].get_or_insert(!literal);
+                *first_with[image as usize].get_or_insert(literal)
+            }
+        };
+    }
+    cnf.substitute(&equal);
+    Ok(())
+}
+
+/// Denies the literals of each clause in turn, with the clause left out. A conflict shows that the
+/// clause is needless, and a literal that is false before its turn is needless.
+fn vivify(cnf: &mut Cnf, common_first: bool, guard: &Guard<'_>) -> Halting<()> {
+    let mut engine = Engine::new(cnf);
+    let occurrences = cnf.occurrences();
+    let mut order: Vec<u32> = (0..cnf.clauses.len() as u32).collect();
+    order.sort_by_key(|&clause| std::cmp::Reverse(cnf.clauses.get(clause).len()));
+    for clause in order {
+        engine.meter.check(guard, 0)?;
+        if engine.meter.work > STEP_WORK {
+            break;
+        }
+        let mut literals = cnf.clauses.get(clause).to_vec();
+        let length = literals.len();
+        literals.sort_by_key(|literal| occurrences[literal.variable()]);
+        if common_first {
+            literals.reverse();
+        }
+        engine.enable(clause, false);
+        engine.open_level();
+        let mut implied = false;
+        literals.retain(|&literal| {
+            let needed = !implied && !engine.is_true(!literal);
+            implied |= needed && (engine.is_true(literal) || !engine.force(!literal));
+            needed
+        });
+        engine.backtrack(0);
+        if !implied && literals.len() == length {
+            engine.enable(clause, true);
+        } else if !implied || literals.len() == 1 && !engine.is_true(literals[0]) {
+            engine.add(&literals);
+        }
+    }
+    cnf.clauses = Lists::default();
+    for clause in engine.given() {
+        cnf.add(clause.iter().copied());
+    }
+    remove_fixed(cnf, &engine);
+    Ok(())
+}
+
+/// Takes out the variables that have one value in all solutions.
+fn find_backbone(cnf: &mut Cnf, guard: &Guard<'_>) -> Halting<()> {
+    let mut engine = Engine::new(cnf);
+    let variables = cnf.constrained();
+    let mut possible = vec![false; 2 * cnf.variables()];
+    let both = |&variable: &u32| [false, true].map(|truth| Lit::new(variable, truth));
+    for literal in variables.iter().flat_map(both) {
+        if possible[literal.code()] || engine.assigned(literal.variable() as u32).is_some() {
+            continue;
+        }
+        engine.meter.check(guard, 0)?;
+        if engine.meter.work > STEP_WORK / 5 {
+            break;
+        }
+        let answer = if engine.assume(literal) {
+            engine.satisfy(&variables, BACKBONE_CONFLICTS, guard)?
+        } else {
+            Some(false)
+        };
+        engine.backtrack(0);
+        if answer == Some(false) {
+            engine.add(&[!literal]);
+        } else if answer == Some(true) {
+            for &variable in &variables {
+                let held = engine.assigned(variable).unwrap_or(engine.latest(variable));
+                possible[held.code()] = true;
+                if !possible[(!held).code()] {
+                    engine.prefer(!held);
+                }
+            }
+        }
+    }
+    remove_fixed(cnf, &engine);
+    Ok(())
+}
