@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use fastca::formats::decode;
-use fastca::formats::models::{self, CasaConstraints, ModelFormat, ReadOptions};
+use fastca::formats::models::{self, CasaConstraints, ModelFormat, PictOptions, ReadOptions};
 use fastca::{Error, Model, Result};
 
 /// What messages call standard input.
@@ -29,6 +29,12 @@ pub struct ModelFlags {
     /// Let a constraint name a value that is not declared, as PICT does: the term is false
     #[arg(long)]
     allow_unknown_values: bool,
+    /// Rows that the suite must hold: a PICT seed file, with a header and tabs
+    #[arg(long, value_name = "PATH")]
+    seed_rows: Option<PathBuf>,
+    /// Require each value in a row whose other cells are the base choices; makes 1 the default strength
+    #[arg(long)]
+    base_choice: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -40,6 +46,7 @@ enum Format {
     Dimacs,
     Featureide,
     Uvl,
+    Pict,
     Ctwedge,
     Smt,
     Clafer,
@@ -55,22 +62,18 @@ enum Cover {
 impl ModelFlags {
     /// Reads the model at `path`, or on standard input.
     pub fn read(&self, path: &Path) -> Result<Model> {
-        if is_standard_stream(path) {
-            let source = decode(STANDARD_INPUT, &read_standard_input()?)?;
-            models::parse_model(&source, &self.options())
-        } else {
-            models::read_model(path, &self.options())
-        }
+        read_model(path, &self.options())
     }
 
     /// Every file that reading the model at `path` may open.
-    pub fn files(&self, path: &Path) -> [PathBuf; 2] {
+    pub fn files(&self, path: &Path) -> Vec<PathBuf> {
         let beside = || path.with_extension("constraints");
         let constraints = self.constraints.clone().unwrap_or_else(beside);
-        [path.to_owned(), constraints]
+        let files = [path.to_owned(), constraints].into_iter();
+        files.chain(self.seed_rows.clone()).collect()
     }
 
-    fn options(&self) -> ReadOptions {
+    pub fn options(&self) -> ReadOptions {
         ReadOptions {
             format: self.input_format.map(|format| match format {
                 Format::Fastca => ModelFormat::Fastca,
@@ -78,11 +81,15 @@ impl ModelFlags {
                 Format::Dimacs => ModelFormat::Dimacs,
                 Format::Featureide => ModelFormat::FeatureIde,
                 Format::Uvl => ModelFormat::Uvl,
+                Format::Pict => ModelFormat::Pict,
                 Format::Ctwedge => ModelFormat::Ctwedge,
                 Format::Smt => ModelFormat::Smt,
                 Format::Clafer => ModelFormat::Clafer,
             }),
             allow_unknown_values: self.allow_unknown_values,
+            pict: PictOptions::default(),
+            seed_rows: self.seed_rows.clone(),
+            base_choice: self.base_choice,
             cover: self.cover.map(|cover| match cover {
                 Cover::All => models::Cover::All,
                 Cover::Concrete => models::Cover::Concrete,
@@ -94,6 +101,16 @@ impl ModelFlags {
                 None => CasaConstraints::Beside,
             },
         }
+    }
+}
+
+/// Reads the model at `path`, or on standard input.
+pub fn read_model(path: &Path, options: &ReadOptions) -> Result<Model> {
+    if is_standard_stream(path) {
+        let source = decode(STANDARD_INPUT, &read_standard_input()?)?;
+        models::parse_model(&source, options)
+    } else {
+        models::read_model(path, options)
     }
 }
 

@@ -17,6 +17,7 @@ pub(crate) mod reduce;
 pub(crate) mod rules;
 mod settle;
 pub(crate) mod solver;
+mod twins;
 
 pub(crate) use draft::{Change, Draft};
 pub(crate) use formula::Layout;

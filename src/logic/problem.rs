@@ -8,9 +8,10 @@ use super::formula::{Formula, Layout};
 use super::oracle::Oracle;
 use super::probe::probe;
 use super::reduce::{Image, Reduction, reduce};
-use super::rules::Rules;
+use super::rules::{Conflicts, Rules};
 use super::settle::settle;
 use super::solver::Solver;
+use super::twins::Twins;
 use super::{Cancel, Tuple};
 use crate::bits::{Bits, set_of};
 use crate::error::{Diagnostic, Error, Result};
@@ -84,15 +85,7 @@ impl Problem {
             conflicts,
             images,
         } = rough;
-        let mut rules = Rules::new(&formula, conflicts);
-        settle(
-            &formula,
-            &mut rules,
-            &covered,
-            &row,
-            &mut Rng::seed_from_u64(0),
-            cancel,
-        )?;
+        let rules = settled(&formula, conflicts, &covered, &row, cancel)?;
         let exact = reduce(&formula, &rules.conflicts, &covered);
         drop(rules);
         let images = images
@@ -117,15 +110,7 @@ impl Problem {
         let (encoding, row) = satisfiable(model, cancel)?;
         let formula = encoding.formula.clone();
         let covered = covered_values(model, &formula.layout);
-        let mut rules = Rules::new(&formula, probe(&formula, cancel)?);
-        settle(
-            &formula,
-            &mut rules,
-            &covered,
-            &row,
-            &mut Rng::seed_from_u64(0),
-            cancel,
-        )?;
+        let rules = settled(&formula, probe(&formula, cancel)?, &covered, &row, cancel)?;
         let images = (0..formula.layout.values() as u32)
             .map(Image::Value)
             .collect();
@@ -229,6 +214,21 @@ impl Problem {
         Ok(())
     }
 
+    /// For each pattern, why no valid row holds it. Rules that allow no row at all are left for
+    /// the job to report.
+    pub fn objections(model: &Model, patterns: &[Pattern]) -> Result<Vec<Option<Error>>> {
+        let (encoding, never) = (encode(model)?, &|| false);
+        let mut solver = Solver::new(&encoding.formula, never);
+        let has_rows = solver.allows(&[], &[])?;
+        let objections = patterns.iter().map(|pattern| {
+            let values = values_of(pattern, &encoding.formula.layout);
+            let is_impossible = has_rows && !solver.allows(&values, &[])?;
+            (is_impossible.then(|| impossible_pattern(model, pattern, &encoding, never)))
+                .transpose()
+        });
+        objections.collect()
+    }
+
     pub fn layout(&self) -> &Layout {
         &self.rules.layout
     }
@@ -265,6 +265,29 @@ impl Problem {
     }
 }
 
+/// Rules whose table of conflicts is exact between the `covered` values. `row` is any valid row.
+fn settled(
+    formula: &Formula,
+    conflicts: Conflicts,
+    covered: &[u64],
+    row: &[u64],
+    cancel: Cancel<'_>,
+) -> Result<Rules> {
+    let twins = Twins::new(formula);
+    let mut rules = Rules::new(formula, conflicts);
+    let rng = &mut Rng::seed_from_u64(0);
+    settle(
+        formula,
+        &mut rules,
+        &twins.leaders(covered),
+        row,
+        rng,
+        cancel,
+    )?;
+    twins.share(&mut rules.conflicts);
+    Ok(rules)
+}
+
 /// The model's clauses with a row that satisfies them.
 fn satisfiable(model: &Model, cancel: Cancel<'_>) -> Result<(Encoding, Vec<u64>)> {
     let encoding = encode(model)?;
@@ -293,18 +316,19 @@ fn covered_values(model: &Model, layout: &Layout) -> Vec<u64> {
     )
 }
 
+fn values_of(pattern: &Pattern, layout: &Layout) -> Vec<u32> {
+    let cells = pattern.cells.iter();
+    let values = cells.map(|&(parameter, position)| layout.value(parameter, position));
+    values.collect()
+}
+
 fn impossible_pattern(
     model: &Model,
     pattern: &Pattern,
     encoding: &Encoding,
     cancel: Cancel<'_>,
 ) -> Result<Error> {
-    let layout = &encoding.formula.layout;
-    let values: Vec<u32> = pattern
-        .cells
-        .iter()
-        .map(|&(parameter, position)| layout.value(parameter, position))
-        .collect();
+    let values = values_of(pattern, &encoding.formula.layout);
     let rules = conflicting_rules(encoding, &values, cancel)?;
     let names: Vec<String> = rules
         .iter()

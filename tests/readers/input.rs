@@ -4,13 +4,16 @@ use fastca::formats::decode;
 use fastca::formats::models::{CasaConstraints, ModelFormat};
 use proptest::prelude::*;
 
+use super::baital::{CLAFER, SMT};
+use super::ctwedge::CTWEDGE;
 use super::feature_models::{UVL, XML};
+use super::pict::PICT;
 use super::*;
 
 const TEXT: &str = "[Parameter]\ngröße(enum): klein, groß\nn(int): 1, 2\n[Constraint]\n\
     größe=\"groß\" => n * 2 > (3) || !(n != -1 + 2)\n[Relation]\nR: (n, 1)\n[Test Set]\nn\n2\n";
 const CNF: &str = "c 1 größe\nc 2$ n bool\nc ind 1 2 0\np cnf 2 1\n-1 2 0\n";
-const MODELS: [&str; 4] = [TEXT, CNF, XML, UVL];
+const MODELS: [&str; 8] = [TEXT, CNF, XML, UVL, PICT, CTWEDGE, SMT, CLAFER];
 
 #[test]
 fn marks_and_line_ends_make_no_difference() {
@@ -40,11 +43,7 @@ fn other_encodings_are_refused_with_the_place() {
 }
 
 #[test]
-fn other_formats_are_named() {
-    assert_refused(
-        "# remark\nSystem: a, b\nIF [System] = \"a\"\nTHEN\n[System] <> \"b\";",
-        &["PICT", "not read"],
-    );
+fn what_is_no_model_is_refused() {
     assert_refused("a shopping list", &["not a model"]);
     assert_refused(" \n", &["is empty"]);
 }

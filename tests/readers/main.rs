@@ -6,6 +6,7 @@ mod ctwedge;
 mod dimacs;
 mod feature_models;
 mod input;
+mod pict;
 mod text;
 
 use fastca::formats::models::{Cover, ReadOptions, parse_model};

@@ -1,5 +1,6 @@
 //! Tells a model's format from its content, since extensions such as `.txt` serve several.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::words::Text;
@@ -14,14 +15,12 @@ pub fn format(source: &Arc<Source>) -> Result<ModelFormat> {
     }
     let marked =
         opening_format(text).or_else(|| text.filled_lines().find_map(|line| marked_format(&line)));
-    marked.or_else(|| numeric_format(text)).ok_or_else(|| {
-        let name = &source.name;
-        let message = match foreign_format(text) {
-            Some(format) => format!("{name} looks like {format}, a format that is not read"),
-            None => format!("{name} is not a model in any format that is read"),
-        };
-        let help = "the formats are FastCA/ACTS text (it has a [Parameter] line), CASA, DIMACS, \
-                    FeatureIDE XML and UVL";
+    let format = marked.or_else(|| numeric_format(text));
+    let format = format.or_else(|| is_pict(source).then_some(ModelFormat::Pict));
+    format.ok_or_else(|| {
+        let message = format!("{} is not a model in any format that is read", source.name);
+        let help = "the formats are FastCA/ACTS text (it has a [Parameter] line), PICT, CTWedge, \
+                    CASA, DIMACS, FeatureIDE XML, UVL, QF_BV and Clafer-like text";
         Diagnostic::new(message).help(help).into()
     })
 }
@@ -60,6 +59,8 @@ fn marked_format(line: &str) -> Option<ModelFormat> {
 /// CASA, or DIMACS without a header: a clause ends with 0, and no parameter has 0 values.
 fn numeric_format(text: Text<'_>) -> Option<ModelFormat> {
     let lines = text.filled_lines().filter(|line| !line.starts_with('c'));
+    let mut lines = lines.peekable();
+    lines.peek().filter(|first| !first.contains([':', ',']))?;
     let mut words = lines.flat_map(Text::words).peekable();
     words.peek()?.parse::<i64>().ok()?;
     if &*words.last()? == "0" {
@@ -69,16 +70,13 @@ fn numeric_format(text: Text<'_>) -> Option<ModelFormat> {
     }
 }
 
-fn foreign_format(text: Text<'_>) -> Option<&'static str> {
-    let has = |start: &str| text.filled_lines().any(|line| line.starts_with(start));
-    let mut lines = text.filled_lines().filter(|line| !line.starts_with('#'));
-    if has("Model ") && has("Parameters") {
-        Some("a CTWedge model")
-    } else if has("(declare-fun") {
-        Some("SMT-LIB")
-    } else if lines.next()?.contains(':') && !text.trim_start().starts_with(['{', '[']) {
-        Some("a PICT model")
-    } else {
-        None
-    }
+/// PICT's lines are `name: a, b` or `name, a, b`. A suite looks the same, so its name must tell.
+fn is_pict(source: &Arc<Source>) -> bool {
+    let mut lines = Text::of(source).filled_lines();
+    let extension = Path::new(&source.name).extension().unwrap_or_default();
+    let first = lines.find(|line| !line.starts_with('#'));
+    first.is_some_and(|first| {
+        let is_suite = extension.eq_ignore_ascii_case("csv") || &*first == "Parameters:";
+        first.contains([':', ',']) && !first.starts_with(['{', '[']) && !is_suite
+    })
 }

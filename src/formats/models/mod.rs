@@ -1,5 +1,6 @@
 //! A reader for each model format.
 
+mod base_choice;
 mod boolean;
 mod casa;
 mod clafer;
@@ -17,6 +18,8 @@ mod lexicon;
 mod limits;
 mod meaning;
 mod number;
+mod pict;
+mod seeds;
 mod smt;
 mod uvl;
 mod words;
@@ -26,6 +29,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::meaning::UnknownValues;
+pub use self::pict::PictOptions;
 use crate::error::{Diagnostic, Result, Source};
 use crate::model::Model;
 
@@ -43,6 +47,8 @@ pub enum ModelFormat {
     FeatureIde,
     /// The Universal Variability Language, at its Boolean level.
     Uvl,
+    /// PICT's `name: values` text.
+    Pict,
     /// CTWedge's `.ctw` text.
     Ctwedge,
     /// The part of SMT-LIB's `QF_BV` that Baital reads.
@@ -59,6 +65,7 @@ impl fmt::Display for ModelFormat {
             Self::Dimacs => "DIMACS",
             Self::FeatureIde => "FeatureIDE",
             Self::Uvl => "UVL",
+            Self::Pict => "PICT",
             Self::Ctwedge => "CTWedge",
             Self::Smt => "QF_BV",
             Self::Clafer => "Clafer-like",
@@ -100,6 +107,12 @@ pub struct ReadOptions {
     pub constraints: CasaConstraints,
     /// A constraint may name a value that is not declared: the term is false, with a warning.
     pub allow_unknown_values: bool,
+    /// Only for PICT models and seed rows.
+    pub pict: PictOptions,
+    /// A file of rows that the result must hold, in the layout of PICT's output.
+    pub seed_rows: Option<PathBuf>,
+    /// Requires each value in a row whose other cells are base choices, and makes 1 the strength.
+    pub base_choice: bool,
 }
 
 /// Reads a model file.
@@ -130,7 +143,8 @@ fn read(source: &Arc<Source>, path: Option<&Path>, options: &ReadOptions) -> Res
     } else {
         UnknownValues::None
     };
-    match format {
+    let mut model = match format {
+        ModelFormat::Pict => pict::read(source, options.pict, options.allow_unknown_values),
         ModelFormat::Clafer => clafer::read(source),
         ModelFormat::Ctwedge => ctwedge::read(source, unknown),
         ModelFormat::Smt => smt::read(source),
@@ -139,7 +153,14 @@ fn read(source: &Arc<Source>, path: Option<&Path>, options: &ReadOptions) -> Res
         ModelFormat::Fastca => fastca::read(source, options.cover, unknown),
         ModelFormat::FeatureIde => featureide::read(source, options.cover),
         ModelFormat::Uvl => uvl::read(source, options.cover),
+    }?;
+    if let Some(path) = &options.seed_rows {
+        seeds::add(&super::read_source(path)?, options.pict, &mut model)?;
     }
+    if options.base_choice {
+        base_choice::require(&mut model)?;
+    }
+    Ok(model)
 }
 
 /// Refuses options that would have no effect, as whoever gave them expects one.
