@@ -130,13 +130,16 @@ impl Observer for Watcher {
         if !self.bar.is_hidden() && elapsed >= BAR_DELAY {
             let spent = progress.spent.unwrap_or_default();
             self.bar.set_position((spent * BAR_LENGTH as f64) as u64);
-            self.bar.set_message(caption(progress, elapsed));
+            self.bar.set_message(match *locked(&self.stage) {
+                Some(Stage::Cut) => format!("{}, Ctrl-C keeps the best", doing(Stage::Cut)),
+                _ => caption(progress, elapsed),
+            });
         }
     }
 
     fn stage(&self, stage: Stage) {
         if locked(&self.stage).replace(stage) != Some(stage) {
-            let _ = self.waits.send(Some(stage));
+            let _ = self.waits.send(Some(stage).filter(|_| stage != Stage::Cut));
         }
     }
 
@@ -174,6 +177,7 @@ fn doing(stage: Stage) -> &'static str {
         Stage::Scan => "counting the combinations that the rows hold",
         Stage::Repair => "looking for the fewest changes that mend the old rows",
         Stage::Search => "building the first complete array",
+        Stage::Cut => "choosing the rows that cover most",
         _ => "working",
     }
 }

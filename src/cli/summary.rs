@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
-use fastca::{GenerateOptions, Outcome, Stop};
+use fastca::{Coverage, GenerateOptions, Outcome, Stop};
 use serde::Serialize;
 
-use super::messages::counted;
+use super::messages::{counted, percentage};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -17,9 +17,13 @@ pub struct Summary {
     optimal: bool,
     /// How many rows a complete suite could at most save.
     gap: usize,
-    /// `minimum`, or the gap in words.
+    /// `minimum`, or the gap or the coverage in words.
     quality: String,
     complete: bool,
+    coverage_percent: f64,
+    /// Only counted for an incomplete suite.
+    covered: Option<u128>,
+    possible: Option<u128>,
     strength: usize,
     seed: u64,
     stop: &'static str,
@@ -38,18 +42,23 @@ impl Summary {
         cpu_time_to_best: Duration,
     ) -> Self {
         let seconds = |time: Duration| time.as_micros() as f64 / 1e6;
-        let rows = outcome.suite.rows.len();
+        let (rows, coverage) = (outcome.suite.rows.len(), outcome.coverage);
         let gap = rows.saturating_sub(outcome.lower_bound);
         Self {
             rows,
             lower_bound: outcome.lower_bound,
-            optimal: gap == 0,
+            optimal: outcome.stop == Stop::Minimum,
             gap,
-            quality: match gap {
-                0 => "minimum".into(),
-                _ => format!("at most {} more than needed", counted(gap, "row")),
+            quality: match (coverage, gap) {
+                (Some(coverage), _) => coverage_in_words(coverage),
+                (None, 0) => "minimum".into(),
+                (None, _) => format!("at most {} more than needed", counted(gap, "row")),
             },
-            complete: true,
+            complete: coverage.is_none(),
+            coverage_percent: coverage
+                .map_or(100.0, |it| it.covered as f64 * 100.0 / it.possible as f64),
+            covered: coverage.map(|it| it.covered),
+            possible: coverage.map(|it| it.possible),
             strength: outcome.strength,
             seed: options.seed,
             stop: match outcome.stop {
@@ -72,6 +81,11 @@ impl Summary {
     }
 }
 
+pub fn coverage_in_words(Coverage { covered, possible }: Coverage) -> String {
+    let share = percentage(covered, possible);
+    format!("{covered} of {possible} combinations covered, {share}")
+}
+
 pub fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut *out, value)?;
     writeln!(out)
@@ -79,9 +93,14 @@ pub fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()>
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bound = if self.complete {
+            "lower bound"
+        } else {
+            "a complete suite needs at least"
+        };
         write!(
             out,
-            "{} at strength {}: {} (lower bound {}, {}, {:.2} CPU seconds)",
+            "{} at strength {}: {} ({bound} {}, {}, {:.2} CPU seconds)",
             counted(self.rows, "row"),
             self.strength,
             self.quality,

@@ -1,17 +1,18 @@
 //! The main job: from a model to a small, checked suite.
 
+mod cut;
+mod job;
+mod order;
 pub(crate) mod parts;
 mod shrink;
 
-use crate::bits::BitMatrix;
+pub(crate) use job::Job;
+
 use crate::check::{CheckOptions, check};
-use crate::error::{Diagnostic, Error, Result};
-use crate::logic::Problem;
+use crate::error::{Diagnostic, Result};
 use crate::model::{Model, Suite};
 use crate::search::Clock;
-use crate::search::budget::{Budget, Observer, Stage, Stop};
-use parts::{Cell, Part};
-use shrink::{Piece, Shrinker};
+use crate::search::budget::{Budget, Observer, Stop};
 
 /// Settings of [`generate`].
 #[derive(Clone, Debug)]
@@ -37,11 +38,13 @@ impl Default for GenerateOptions {
     }
 }
 
-/// A complete suite, and what is known about it.
+/// A suite, and what is known about it.
 #[derive(Clone, Debug)]
 pub struct Outcome {
-    /// The rows; those that hold the model's patterns come first.
+    /// The rows. Those that hold the model's patterns come first, and then the most useful.
     pub suite: Suite,
+    /// What the suite covers, if [`Budget::max_rows`] or [`Budget::coverage`] left it incomplete.
+    pub coverage: Option<Coverage>,
     /// The strength that was covered.
     pub strength: usize,
     /// No complete suite is smaller.
@@ -54,11 +57,21 @@ pub struct Outcome {
     pub dead_values: Vec<(usize, u32)>,
 }
 
+/// How many of the possible combinations a suite holds, as [`check`] counts them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coverage {
+    /// The combinations in the suite.
+    pub covered: u128,
+    /// The combinations in any valid row.
+    pub possible: u128,
+}
+
 /// Builds a suite of valid rows that covers every possible combination, and shrinks it.
 ///
 /// # Errors
 /// If the rules allow no row or contradict a pattern, the strength does not suit the model, the
-/// job is past a limit, or it is cancelled before its first complete array.
+/// patterns do not fit in [`Budget::max_rows`], the job is past a limit, or it is cancelled before
+/// its first complete array.
 pub fn generate(
     model: &Model,
     options: &GenerateOptions,
@@ -107,128 +120,5 @@ impl GenerateOptions {
             threads: self.threads,
             ..CheckOptions::default()
         }
-    }
-}
-
-/// What generating, resuming and updating have in common.
-pub(crate) struct Job<'a> {
-    pub model: &'a Model,
-    pub options: &'a GenerateOptions,
-    pub observer: &'a dyn Observer,
-    /// A suite that has passed its check.
-    pub start: Option<&'a Suite>,
-    /// No two of the model's first so many patterns fit in one row.
-    pub kept: usize,
-    /// The result has no columns for the parameters from this one on.
-    pub parameters: usize,
-}
-
-impl<'a> Job<'a> {
-    pub fn new(model: &'a Model, options: &'a GenerateOptions, observer: &'a dyn Observer) -> Self {
-        Self {
-            model,
-            options,
-            observer,
-            start: None,
-            kept: 0,
-            parameters: model.parameters.len(),
-        }
-    }
-
-    pub fn run(&self, clock: &Clock<'_>) -> Result<Outcome> {
-        let strength = self.model.validate(self.options.strength)?;
-        let cancel = || self.observer.cancelled();
-        self.observer.stage(Stage::Rules);
-        let parts = parts::split(self.model, strength, &cancel)?;
-        let pieces = parts.into_iter().filter(Part::is_needed).map(|part| {
-            let problem = Problem::reduced(&part.model, strength, &cancel)?;
-            Ok(Piece { part, problem })
-        });
-        let pieces: Vec<_> = pieces.collect::<Result<_>>()?;
-
-        self.observer.stage(Stage::Search);
-        let mut shrinker = Shrinker::new(self, clock, &pieces)?;
-        shrinker.shrink(1.0)?;
-        let rows = self.restore(&pieces, shrinker.standings().iter().map(|it| &it.rows));
-        self.verify(&rows)?;
-        let lower_bound = shrinker.lower_bound();
-        let stop = if rows.len() <= lower_bound {
-            Stop::Minimum
-        } else if cancel() {
-            Stop::Cancelled
-        } else if (clock.budget.target_rows).is_some_and(|target| rows.len() <= target) {
-            Stop::Target
-        } else if shrinker.is_late {
-            Stop::FirstArrayLate
-        } else {
-            Stop::Budget
-        };
-        Ok(Outcome {
-            suite: self.suite(&rows),
-            strength,
-            lower_bound,
-            steps: shrinker.steps,
-            stop,
-            dead_values: self.dead_values(&pieces),
-        })
-    }
-
-    /// The pieces' arrays as rows over all parameters: those that hold the patterns, in the
-    /// patterns' order, and then the others.
-    fn restore<'b>(
-        &self,
-        pieces: &[Piece<'_>],
-        arrays: impl Iterator<Item = &'b BitMatrix>,
-    ) -> Vec<Vec<u32>> {
-        let mut ranked = Vec::new();
-        for (Piece { part, problem }, array) in pieces.iter().zip(arrays) {
-            let first = ranked.len();
-            let restore = |row| problem.restore(row, self.model.parameters.len());
-            ranked.extend(array.iter().map(|row| (usize::MAX, restore(row))));
-            for &at in &part.patterns {
-                let holders = ranked[first..].iter_mut();
-                let holders = holders.filter(|(_, row)| self.model.patterns[at].is_held_by(row));
-                if let Some((rank, _)) = holders.min_by_key(|(rank, _)| *rank) {
-                    *rank = at.min(*rank);
-                }
-            }
-        }
-        ranked.sort_by_key(|&(rank, _)| rank);
-        ranked.into_iter().map(|(_, row)| row).collect()
-    }
-
-    /// Holds the result against the model as it was written.
-    fn verify(&self, rows: &[Vec<u32>]) -> Result<()> {
-        if let Some(rule) = rows.iter().find_map(|row| self.model.broken_rule(row)) {
-            return Err(Error::Internal(format!("a row breaks rule {}", rule + 1)));
-        }
-        let mut patterns = self.model.patterns.iter();
-        if !patterns.all(|pattern| rows.iter().any(|row| pattern.is_held_by(row))) {
-            return Err(Error::Internal("a required row is missing".into()));
-        }
-        Ok(())
-    }
-
-    fn suite(&self, rows: &[Vec<u32>]) -> Suite {
-        let columns = self.model.columns().map(|(parameter, _)| parameter);
-        let columns: Vec<usize> = columns.filter(|&at| at < self.parameters).collect();
-        let shown = |row: &Vec<u32>| columns.iter().map(|&at| row[at]).collect();
-        Suite {
-            rows: rows.iter().map(shown).collect(),
-        }
-    }
-
-    fn dead_values(&self, pieces: &[Piece<'_>]) -> Vec<Cell> {
-        let values = |at: usize| {
-            let parameter = &self.model.parameters[at];
-            let values = 0..parameter.values.len() as u32;
-            let values = values.filter(|&value| Some(value) != parameter.blank);
-            values.map(move |value| (at, value))
-        };
-        let is_dead = |&cell: &Cell| {
-            let mut problems = pieces.iter().map(|piece| &piece.problem);
-            problems.all(|problem| problem.translate(&[cell]).is_none())
-        };
-        (self.model.covered().flat_map(values).filter(is_dead)).collect()
     }
 }

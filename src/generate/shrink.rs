@@ -4,14 +4,16 @@
 //! cancelled and still give a suite.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use super::Job;
-use super::parts::{Part, cells_of, is_invalid};
+use super::order::{Row, restore};
+use super::parts::{Cell, Part, cells_of, is_invalid};
 use crate::bits::BitMatrix;
 use crate::cover::Array;
 use crate::error::{Error, Result};
 use crate::logic::{Cancel, Oracle, Problem};
-use crate::model::{Model, Suite};
+use crate::model::Model;
 use crate::search::budget::{Budget, Observer, Progress, Stop};
 use crate::search::{Clock, search};
 use crate::threads::thread_count;
@@ -21,16 +23,16 @@ const FIRST_TURN_STEPS: u64 = 20_000;
 
 /// A part, ready for the engine.
 pub(super) struct Piece<'a> {
-    pub part: Part<'a>,
+    pub part: &'a Part<'a>,
     pub problem: Problem,
 }
 
 /// What a piece has reached.
 #[derive(Clone)]
-pub(super) struct Standing {
+struct Standing {
     /// The smallest complete array, or no rows before there is one.
-    pub rows: BitMatrix,
-    pub lower_bound: usize,
+    rows: BitMatrix,
+    lower_bound: usize,
 }
 
 impl Standing {
@@ -56,6 +58,7 @@ impl<'a> Shrinker<'a> {
         let cancel = || job.observer.cancelled();
         let standing = |piece: &Piece<'_>| {
             let start = job.start.map_or(&[][..], |suite| &suite.rows);
+            let start = start.iter().map(|row| cells_of(job.model, row));
             Ok(Standing {
                 rows: piece.rows_among(job.model, start, &cancel)?,
                 lower_bound: (piece.part.patterns).partition_point(|&at| at < job.kept),
@@ -72,7 +75,7 @@ impl<'a> Shrinker<'a> {
         })
     }
 
-    pub fn standings(&self) -> MutexGuard<'_, Vec<Standing>> {
+    fn standings(&self) -> MutexGuard<'_, Vec<Standing>> {
         (self.standings.lock()).unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -84,21 +87,18 @@ impl<'a> Shrinker<'a> {
         self.standings().iter().map(|it| it.lower_bound).sum()
     }
 
-    /// This share of what is left of the budget.
-    pub fn left(&self, share: f64) -> Budget {
-        let budget = self.clock.budget;
-        let time = share * (1.0 - self.clock.time_spent().unwrap_or(0.0)).max(0.0);
-        let steps = |limit: u64| {
-            let left = limit.saturating_sub(self.steps);
-            left.min((left as f64 * share) as u64)
-        };
-        Budget {
-            cpu_time: budget.cpu_time.map(|limit| scaled(limit, time)),
-            wall_time: budget.wall_time.map(|limit| scaled(limit, time)),
-            steps: budget.steps.map(steps),
-            unlimited: budget.unlimited,
-            ..Budget::default()
-        }
+    /// The best complete suite so far.
+    pub fn suite(&self) -> Vec<Row> {
+        let standings = self.standings();
+        restore(
+            self.job.model,
+            self.pieces,
+            standings.iter().map(|it| &it.rows),
+        )
+    }
+
+    fn left(&self, share: f64) -> Budget {
+        left_of(self.clock, self.steps, share)
     }
 
     /// Gives every piece a complete array and a bound.
@@ -128,7 +128,7 @@ impl<'a> Shrinker<'a> {
             let mut open: Vec<usize> = (0..claims.len()).filter(|&at| claims[at] > 0.0).collect();
             // Small ones first: what they leave unspent goes to the larger.
             open.sort_by(|&left, &right| claims[left].total_cmp(&claims[right]));
-            let takes_turns = self.clock.budget.is_endless() && open.len() > 1;
+            let takes_turns = self.left(share).is_endless() && open.len() > 1;
             let mut claimed = claims.iter().sum::<f64>() / share;
             let steps_before = self.steps;
             for piece in open {
@@ -186,21 +186,38 @@ impl<'a> Shrinker<'a> {
     }
 }
 
-fn scaled(time: std::time::Duration, share: f64) -> std::time::Duration {
-    std::time::Duration::try_from_secs_f64(time.as_secs_f64() * share).unwrap_or(time)
+/// This share of what is left of a budget after so many steps. A mere share of an endless budget
+/// is the default one.
+pub(super) fn left_of(clock: &Clock<'_>, steps: u64, share: f64) -> Budget {
+    let budget = clock.budget;
+    let time_share = share * (1.0 - clock.time_spent().unwrap_or(0.0)).max(0.0);
+    let time = |limit: Duration| {
+        Duration::try_from_secs_f64(limit.as_secs_f64() * time_share).unwrap_or(limit)
+    };
+    let steps = |limit: u64| {
+        let left = limit.saturating_sub(steps);
+        left.min((left as f64 * share) as u64)
+    };
+    Budget {
+        cpu_time: budget.cpu_time.map(time),
+        wall_time: budget.wall_time.map(time),
+        steps: budget.steps.map(steps),
+        unlimited: budget.unlimited && share >= 1.0,
+        ..Budget::default()
+    }
 }
 
 impl Piece<'_> {
     /// Those of these valid rows that belong to the part, with their hidden cells filled in.
-    fn rows_among(
+    pub fn rows_among(
         &self,
         model: &Model,
-        rows: &[Vec<u32>],
+        rows: impl Iterator<Item = Vec<Cell>>,
         cancel: Cancel<'_>,
     ) -> Result<BitMatrix> {
         let mut own = BitMatrix::new(0, self.problem.layout().values());
         let mut oracle = Oracle::new(&self.problem, cancel);
-        for cells in rows.iter().map(|row| cells_of(model, row)) {
+        for cells in rows {
             if cells.iter().copied().find(|cell| is_invalid(model, cell)) == self.part.invalid {
                 let row = match self.problem.translate(&cells) {
                     Some(values) => oracle.row_with(&values)?,
@@ -221,9 +238,7 @@ struct Relay<'a> {
 
 impl Observer for Relay<'_> {
     fn progress(&self, progress: &Progress) {
-        let Shrinker {
-            job, clock, pieces, ..
-        } = self.shrinker;
+        let Shrinker { job, clock, .. } = self.shrinker;
         let mut standings = self.shrinker.standings();
         let bound = &mut standings[self.piece].lower_bound;
         *bound = progress.lower_bound.max(*bound);
@@ -233,16 +248,16 @@ impl Observer for Relay<'_> {
         let stepped = (clock.budget.steps).map(|limit| steps as f64 / limit.max(1) as f64);
         let spent = stepped.into_iter().chain(clock.time_spent());
         let own = progress.spent.filter(|_| !clock.budget.unlimited);
+        let lower_bound = standings.iter().map(|it| it.lower_bound).sum();
+        drop(standings);
         job.observer.progress(&Progress {
             rows,
-            lower_bound: standings.iter().map(|it| it.lower_bound).sum(),
+            lower_bound,
             steps,
             spent: spent.reduce(f64::max).map(|it| it.min(1.0)).or(own),
         });
         if let Some(rows) = rows {
-            let arrays = || standings.iter().map(|standing| &standing.rows);
-            let suite = || -> Suite { job.suite(&job.restore(pieces, arrays())) };
-            job.observer.offer(rows, &suite);
+            (job.observer).offer(rows, &|| job.suite(&self.shrinker.suite()));
         }
     }
 

@@ -6,9 +6,9 @@ use crate::model::Suite;
 
 /// Limits on a search. The first to run out ends it.
 ///
-/// With no limit set, the search does an amount of counted work that grows with the model, and
+/// With neither time nor steps set, the search does an amount of counted work that grows with the model, and
 /// repeats exactly. No limit cuts the first array short.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Budget {
     /// CPU time of the whole process, all threads together, counted from the start of the job.
     pub cpu_time: Option<Duration>,
@@ -18,6 +18,11 @@ pub struct Budget {
     pub steps: Option<u64>,
     /// Stop as soon as a complete array has at most this many rows.
     pub target_rows: Option<usize>,
+    /// Give at most this many rows, which cover as much as they can if a complete suite is larger.
+    pub max_rows: Option<usize>,
+    /// Give as few rows as cover this many per cent of the possible combinations, rounded up. If
+    /// that takes more than [`max_rows`](Self::max_rows), it is not reached.
+    pub coverage: Option<f64>,
     /// With no other limit, run until cancelled or at the lower bound.
     pub unlimited: bool,
 }
@@ -29,12 +34,36 @@ impl Budget {
         wall_time: None,
         steps: Some(0),
         target_rows: None,
+        max_rows: None,
+        coverage: None,
         unlimited: false,
     };
 
-    /// Whether neither time nor steps ever run out.
+    /// How many of so many combinations [`coverage`](Self::coverage) asks for, if it is a limit.
+    pub fn combinations_needed(&self, possible: u128) -> Option<u128> {
+        /// Whole billionths of a per cent, in which 7% of 100 is 7 and not a hair more.
+        const UNITS: f64 = 1e9;
+        let percent = self.coverage.filter(|&percent| percent < 100.0)?;
+        let units = ((percent * UNITS).round() as u128).max((percent > 0.0).into());
+        Some(possible.saturating_mul(units).div_ceil(100 * UNITS as u128))
+    }
+
+    /// Whether a complete suite of this size is more than is wanted.
+    pub(crate) fn cuts(&self, rows: usize) -> bool {
+        self.max_rows.is_some_and(|most| most < rows) || self.combinations_needed(0).is_some()
+    }
+
+    /// Whether the search sets its own amount of work.
+    pub(crate) fn is_default(&self) -> bool {
+        !self.unlimited && !self.names_an_end()
+    }
+
     pub(crate) fn is_endless(&self) -> bool {
-        self.unlimited && self.cpu_time.or(self.wall_time).is_none() && self.steps.is_none()
+        self.unlimited && !self.names_an_end()
+    }
+
+    fn names_an_end(&self) -> bool {
+        self.cpu_time.is_some() || self.wall_time.is_some() || self.steps.is_some()
     }
 }
 
@@ -43,7 +72,7 @@ impl Budget {
 pub enum Stop {
     /// The array meets the lower bound.
     Minimum,
-    /// The array meets [`Budget::target_rows`].
+    /// The array meets [`Budget::target_rows`], or is incomplete and the best that its limit allows.
     Target,
     /// The budget ran out.
     Budget,
@@ -78,6 +107,8 @@ pub enum Stage {
     Repair,
     /// Building a complete array and shrinking it.
     Search,
+    /// Choosing the rows of an incomplete suite.
+    Cut,
 }
 
 /// Watches a job and may cancel it. `()` does neither.

@@ -82,7 +82,8 @@ impl Saved {
     pub fn clear_away(&self, outcome: &Outcome, is_quiet: bool) {
         let Some(rows) = self.rows else { return };
         let name = self.path.display();
-        let warning = if self.is_ours || outcome.suite.rows.len() <= rows {
+        let is_beaten = outcome.coverage.is_none() && outcome.suite.rows.len() <= rows;
+        let warning = if self.is_ours || is_beaten {
             let removed = std::fs::remove_file(&self.path);
             (removed.err()).map(|cause| format!("could not remove {name}: {cause}"))
         } else {

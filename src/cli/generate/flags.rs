@@ -28,7 +28,13 @@ pub struct BudgetFlags {
     steps: Option<u64>,
     /// Stop at N rows or fewer; exit with 1 if that is not reached
     #[arg(long, value_name = "N")]
-    pub target_rows: Option<usize>,
+    target_rows: Option<usize>,
+    /// Give at most N rows, which cover as much as they can
+    #[arg(long, value_name = "N", value_parser = amounts::count, allow_negative_numbers = true)]
+    max_rows: Option<u64>,
+    /// Give as few rows as cover P per cent of the possible combinations
+    #[arg(long, value_name = "P", value_parser = percent, allow_negative_numbers = true)]
+    coverage: Option<f64>,
     /// Run until Ctrl-C or the lower bound
     #[arg(long)]
     unlimited: bool,
@@ -54,6 +60,13 @@ pub struct OutputFlags {
     verbose: bool,
 }
 
+/// Reads a number of per cent, with or without its sign.
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').unwrap_or(text).trim().parse::<f64>();
+    let number = number.ok().filter(|number| !number.is_nan());
+    number.ok_or("expected a percentage, such as 95 or 99.5")
+}
+
 fn format_parser() -> impl TypedValueParser<Value = SuiteFormat> {
     PossibleValuesParser::new(SuiteFormat::ALL.iter().map(|format| format.name()))
         .try_map(|name| SuiteFormat::named(&name).ok_or("unknown format"))
@@ -67,6 +80,8 @@ impl BudgetFlags {
             wall_time: (self.wall_time).map(|time| time.saturating_sub(started.elapsed())),
             steps: self.steps,
             target_rows: self.target_rows,
+            max_rows: (self.max_rows).map(|rows| rows.try_into().unwrap_or(usize::MAX)),
+            coverage: self.coverage,
             unlimited: self.unlimited,
         }
     }

@@ -5,22 +5,23 @@ mod differences;
 mod flags;
 mod start;
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
 use fastca::formats::suites::{SuiteFormat, size_line};
-use fastca::{Diagnostic, GenerateOptions, Model, Outcome, Result, Stop};
+use fastca::{Budget, Coverage, Diagnostic, GenerateOptions, Model, Outcome, Result, Stop};
 
 use super::input::ModelFlags;
+use super::messages::counted;
 use super::output::Output;
 use super::progress::Watcher;
-use super::summary::Summary;
+use super::summary::{Summary, coverage_in_words};
 use super::{Exit, check, messages};
 use checkpoint::Checkpoint;
 use flags::{BudgetFlags, OutputFlags};
-use start::StartFlags;
+use start::{Start, StartFlags};
 
 /// The most jobs that GitHub Actions makes from one matrix.
 const GITHUB_JOBS: usize = 256;
@@ -97,13 +98,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         return Ok(Exit::NotReached);
     };
 
-    let rows = outcome.suite.rows.len();
-    suite_output.write(|out| start.write(out, &model, &outcome.suite, format))?;
+    suite_output.write(|out| write_result(out, &start, &model, &outcome, format))?;
     saved.clear_away(&outcome, flags.quiet);
     let differences = start.differences(&model, &outcome.suite, &edits);
     let summary_is_printed = matches!(summary_output, Some(Output::Standard));
     if matches!(suite_output, Output::File(_)) && !summary_is_printed {
-        let mut lines = differences.into_iter().chain([size_line(rows)]);
+        let mut lines = differences.into_iter().chain([last_line(&outcome)]);
         Output::Standard.write(|out| lines.try_for_each(|line| writeln!(out, "{line}")))?;
     } else if !flags.quiet {
         differences.iter().for_each(messages::note);
@@ -114,18 +114,54 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     }
     if !flags.quiet {
         remark_on(&outcome, &model, format, &arguments.budget);
+        if let Some(percent) = options.budget.coverage.filter(|it| 0.0 < *it && *it < 1.0) {
+            messages::warning(format_args!(
+                "--coverage is in per cent, so this asked for {percent}%"
+            ));
+        }
         messages::note(&summary);
     }
-    match arguments.budget.target_rows {
-        Some(target) if rows > target => {
-            let target = messages::counted(target, "row");
-            messages::note(format_args!(
-                "error: the target of {target} was not reached"
-            ));
-            Ok(Exit::NotReached)
+    Ok(match missed_aim(&outcome, &options.budget) {
+        Some(aim) => {
+            messages::note(format_args!("error: {aim} was not reached"));
+            Exit::NotReached
         }
-        _ => Ok(Exit::Done),
+        None => Exit::Done,
+    })
+}
+
+fn write_result(
+    out: &mut dyn Write,
+    start: &Start<'_>,
+    model: &Model,
+    outcome: &Outcome,
+    format: SuiteFormat,
+) -> io::Result<()> {
+    if format != SuiteFormat::Text || outcome.coverage.is_none() {
+        return start.write(out, model, &outcome.suite, format);
     }
+    // This layout ends by calling the suite a covering array, which an incomplete one is not.
+    let mut text = Vec::new();
+    start.write(&mut text, model, &outcome.suite, format)?;
+    let claim = size_line(outcome.suite.rows.len());
+    let rest = text.trim_ascii_end().strip_suffix(claim.as_bytes());
+    out.write_all(rest.unwrap_or(&text))
+}
+
+fn last_line(outcome: &Outcome) -> String {
+    let rows = outcome.suite.rows.len();
+    match outcome.coverage {
+        Some(it) => format!("{}: {}", counted(rows, "row"), coverage_in_words(it)),
+        None => size_line(rows),
+    }
+}
+
+fn missed_aim(outcome: &Outcome, budget: &Budget) -> Option<String> {
+    let target = (budget.target_rows).filter(|&target| outcome.suite.rows.len() > target);
+    let is_short = |it: Coverage| Some(it.covered) < budget.combinations_needed(it.possible);
+    let percent = (budget.coverage).filter(|_| outcome.coverage.is_some_and(is_short));
+    let target = target.map(|rows| format!("the target of {}", counted(rows, "row")));
+    target.or(percent.map(|percent| format!("a coverage of {percent}%")))
 }
 
 fn refuse_workbook_on_screen(output: &Output, format: SuiteFormat) -> Result<()> {
@@ -150,7 +186,7 @@ fn remark_on(outcome: &Outcome, model: &Model, format: SuiteFormat, budget: &Bud
         Stop::FirstArrayLate if !budget.asks_for_no_search() => messages::warning(
             "time ran out before the first array, which was finished but not shrunk",
         ),
-        Stop::Cancelled => messages::note("interrupted: this is the best complete array so far"),
+        Stop::Cancelled => messages::note("interrupted: this is the best suite so far"),
         _ => {}
     }
 }

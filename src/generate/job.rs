@@ -1,0 +1,181 @@
+//! The steps from a model to an outcome: split, shrink, cut, order and verify.
+
+use super::cut::Cutter;
+use super::order::{Row, holds_patterns, sort_by_use};
+use super::parts::{self, Cell, Part};
+use super::shrink::{Piece, Shrinker};
+use super::{GenerateOptions, Outcome};
+use crate::error::{Diagnostic, Error, Result};
+use crate::logic::{Cancel, Problem};
+use crate::model::{Model, Suite};
+use crate::search::Clock;
+use crate::search::budget::{Observer, Stage, Stop};
+
+/// The share of the budget for a complete suite, if one might fit in the rows allowed.
+const SHARE_IF_IT_MAY_FIT: f64 = 0.5;
+/// The same if only a coverage is wanted, which starts better from a small complete suite.
+const SHARE_FOR_A_START: f64 = 0.1;
+
+/// What generating, resuming and updating have in common.
+pub(crate) struct Job<'a> {
+    pub model: &'a Model,
+    pub options: &'a GenerateOptions,
+    pub observer: &'a dyn Observer,
+    /// A suite that has passed its check.
+    pub start: Option<&'a Suite>,
+    /// No two of the model's first so many patterns fit in one row.
+    pub kept: usize,
+    /// The result has no columns for the parameters from this one on.
+    pub parameters: usize,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(model: &'a Model, options: &'a GenerateOptions, observer: &'a dyn Observer) -> Self {
+        Self {
+            model,
+            options,
+            observer,
+            start: None,
+            kept: 0,
+            parameters: model.parameters.len(),
+        }
+    }
+
+    pub fn run(&self, clock: &Clock<'_>) -> Result<Outcome> {
+        let (model, budget) = (self.model, clock.budget);
+        let strength = model.validate(self.options.strength)?;
+        if budget.coverage.is_some_and(f64::is_nan) {
+            return Err(Diagnostic::new("the coverage is not a number").into());
+        }
+        let cancel = || self.observer.cancelled();
+        self.observer.stage(Stage::Rules);
+        let mut parts = parts::split(model, strength, &cancel)?;
+        parts.retain(Part::is_needed);
+        let pieces = pieces_of(&parts, strength, Problem::reduced, &cancel)?;
+
+        self.observer.stage(Stage::Search);
+        let shrinker = self.shrink(clock, &pieces)?;
+        let mut rows = shrinker.suite();
+        let (mut steps, mut coverage, mut is_best_cut) = (shrinker.steps, None, false);
+        if budget.cuts(rows.len()) {
+            self.observer.stage(Stage::Cut);
+            // The solver has answered these questions once, and a cancelled job is cut too.
+            let pieces = pieces_of(&parts, strength, Problem::unreduced, &|| false)?;
+            let mut cutter = Cutter::new(self, clock, &pieces, &rows, steps)?;
+            cutter.cut()?;
+            rows = self.finish(&pieces, cutter.rows())?;
+            coverage = Some(cutter.coverage(&rows)?).filter(|it| it.covered < it.possible);
+            (steps, is_best_cut) = (cutter.steps, cutter.is_best);
+        } else {
+            rows = self.finish(&pieces, rows)?;
+        }
+        let lower_bound = shrinker.lower_bound();
+        let stop = if rows.len() <= lower_bound && coverage.is_none() {
+            Stop::Minimum
+        } else if cancel() {
+            Stop::Cancelled
+        } else if is_best_cut || budget.target_rows.is_some_and(|it| rows.len() <= it) {
+            Stop::Target
+        } else if shrinker.is_late {
+            Stop::FirstArrayLate
+        } else {
+            Stop::Budget
+        };
+        Ok(Outcome {
+            suite: self.suite(&rows),
+            coverage,
+            strength,
+            lower_bound,
+            steps,
+            stop,
+            dead_values: self.dead_values(&pieces),
+        })
+    }
+
+    /// Finds a complete suite, and leaves some of the budget if that will have to be cut.
+    fn shrink<'b>(&'b self, clock: &'b Clock<'b>, pieces: &'b [Piece<'b>]) -> Result<Shrinker<'b>> {
+        let budget = clock.budget;
+        let mut shrinker = Shrinker::new(self, clock, pieces)?;
+        if budget.cuts(usize::MAX) {
+            shrinker.begin()?;
+            let may_fit = !budget.cuts(shrinker.lower_bound());
+            let is_no_limit = !budget.cuts(shrinker.rows()) || (may_fit && budget.is_default());
+            if !is_no_limit || self.observer.cancelled() {
+                if may_fit {
+                    shrinker.shrink(SHARE_IF_IT_MAY_FIT)?;
+                } else if budget.max_rows.is_none() {
+                    shrinker.shrink(SHARE_FOR_A_START)?;
+                }
+                if !budget.cuts(shrinker.rows()) {
+                    shrinker.shrink(1.0)?;
+                }
+                return Ok(shrinker);
+            }
+            // Afresh, so that the suite is the very one that no limit gives.
+            shrinker = Shrinker::new(self, clock, pieces)?;
+        }
+        shrinker.shrink(1.0)?;
+        Ok(shrinker)
+    }
+
+    /// Follows the weights, sorts the rows, and holds them against the model as it was written.
+    fn finish(&self, pieces: &[Piece<'_>], mut rows: Vec<Row>) -> Result<Vec<Row>> {
+        let mut weighted = Suite {
+            rows: rows.iter().map(|row| row.values.clone()).collect(),
+        };
+        (self.model).apply_weights(&mut weighted, self.options.strength)?;
+        let mut exchange = |rows: &mut [Row]| {
+            let pairs = rows.iter_mut().zip(&mut weighted.rows);
+            pairs.for_each(|(row, other)| std::mem::swap(&mut row.values, other));
+        };
+        exchange(&mut rows);
+        // Weights leave a pattern in some row, which may be one that does not count for it.
+        if !holds_patterns(self.model, pieces, &rows) {
+            exchange(&mut rows);
+            if !holds_patterns(self.model, pieces, &rows) {
+                return Err(Error::Internal("a required row is missing".into()));
+            }
+        }
+        let broken_rule = |row: &Row| pieces[row.piece].part.model.broken_rule(&row.values);
+        if let Some(rule) = rows.iter().find_map(broken_rule) {
+            return Err(Error::Internal(format!("a row breaks rule {}", rule + 1)));
+        }
+        sort_by_use(pieces, rows)
+    }
+
+    pub(super) fn suite(&self, rows: &[Row]) -> Suite {
+        let columns = self.model.columns().map(|(parameter, _)| parameter);
+        let columns: Vec<usize> = columns.filter(|&at| at < self.parameters).collect();
+        let shown = |row: &Row| columns.iter().map(|&at| row.values[at]).collect();
+        Suite {
+            rows: rows.iter().map(shown).collect(),
+        }
+    }
+
+    fn dead_values(&self, pieces: &[Piece<'_>]) -> Vec<Cell> {
+        let values = |at: usize| {
+            let parameter = &self.model.parameters[at];
+            let values = 0..parameter.values.len() as u32;
+            let values = values.filter(|&value| Some(value) != parameter.blank);
+            values.map(move |value| (at, value))
+        };
+        let is_dead = |&cell: &Cell| {
+            let mut problems = pieces.iter().map(|piece| &piece.problem);
+            problems.all(|problem| problem.translate(&[cell]).is_none())
+        };
+        (self.model.covered().flat_map(values).filter(is_dead)).collect()
+    }
+}
+
+fn pieces_of<'a>(
+    parts: &'a [Part<'a>],
+    strength: usize,
+    prepare: fn(&Model, usize, Cancel<'_>) -> Result<Problem>,
+    cancel: Cancel<'_>,
+) -> Result<Vec<Piece<'a>>> {
+    let piece = |part: &'a Part<'a>| {
+        let problem = prepare(&part.model, strength, cancel)?;
+        Ok(Piece { part, problem })
+    };
+    parts.iter().map(piece).collect()
+}

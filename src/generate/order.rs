@@ -1,0 +1,116 @@
+//! Puts the rows that hold the patterns first and the others by their use, so that every prefix is
+//! a good smaller suite.
+
+use std::cmp::Reverse;
+
+use super::shrink::Piece;
+use crate::bits::{BitMatrix, set_of};
+use crate::error::{Error, Result};
+use crate::model::Model;
+use crate::partial::{curve, matrix_of, useful_order};
+
+/// A row over all parameters.
+pub(super) struct Row {
+    pub values: Vec<u32>,
+    /// The position of its piece.
+    pub piece: usize,
+    /// The first of the model's patterns that it is there to hold.
+    pub pattern: Option<usize>,
+    /// About how many combinations it adds to the rows before it. Only reckoned where there are
+    /// several pieces to compare.
+    pub gain: u64,
+}
+
+/// The pieces' arrays as one list: the rows that hold the patterns, in the patterns' order, and
+/// then the others.
+pub(super) fn restore<'a>(
+    model: &Model,
+    pieces: &[Piece<'_>],
+    arrays: impl IntoIterator<Item = &'a BitMatrix>,
+) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for (piece, (Piece { part, problem }, array)) in pieces.iter().zip(arrays).enumerate() {
+        let first = rows.len();
+        rows.extend(array.iter().map(|row| Row {
+            values: problem.restore(row, model.parameters.len()),
+            piece,
+            pattern: None,
+            gain: 0,
+        }));
+        for &at in &part.patterns {
+            let holders = rows[first..].iter_mut();
+            let holders = holders.filter(|row| model.patterns[at].is_held_by(&row.values));
+            if let Some(row) = holders.min_by_key(|row| row.pattern.is_none()) {
+                row.pattern.get_or_insert(at);
+            }
+        }
+    }
+    rows.sort_by_key(|row| row.pattern.unwrap_or(usize::MAX));
+    rows
+}
+
+/// Whether each pattern is held by one of the leading rows of its own piece.
+pub(super) fn holds_patterns(model: &Model, pieces: &[Piece<'_>], rows: &[Row]) -> bool {
+    pieces
+        .iter()
+        .enumerate()
+        .all(|(piece, Piece { part, .. })| {
+            part.patterns.iter().all(|&at| {
+                let mut leading = rows.iter().take_while(|row| row.pattern.is_some());
+                leading.any(|row| row.piece == piece && model.patterns[at].is_held_by(&row.values))
+            })
+        })
+}
+
+/// Sorts the rows that hold no pattern, most useful first.
+pub(super) fn sort_by_use(pieces: &[Piece<'_>], rows: Vec<Row>) -> Result<Vec<Row>> {
+    let mut groups: Vec<Vec<Row>> = pieces.iter().map(|_| Vec::new()).collect();
+    rows.into_iter().for_each(|row| groups[row.piece].push(row));
+    let mut sorted = Vec::new();
+    for (piece, own) in pieces.iter().zip(groups) {
+        let leading = own.partition_point(|row| row.pattern.is_some());
+        let matrix = matrix(piece, &own)?;
+        let order = useful_order(&piece.problem, &matrix, leading);
+        let mut own: Vec<Option<Row>> = own.into_iter().map(Some).collect();
+        let first = sorted.len();
+        sorted.extend(order.iter().filter_map(|&at| own[at].take()));
+        if pieces.len() > 1 {
+            let ordered = order.iter().map(|&at| matrix.set(at as u32));
+            let ordered = matrix_of(piece.problem.layout().values(), ordered);
+            note_gains(piece, &ordered, &mut sorted[first..])?;
+        }
+    }
+    sorted.sort_by_key(|row| (row.pattern.unwrap_or(usize::MAX), Reverse(row.gain)));
+    Ok(sorted)
+}
+
+/// Gains fall along the rows that hold no pattern, so sorting by them keeps a piece's order.
+fn note_gains(piece: &Piece<'_>, matrix: &BitMatrix, rows: &mut [Row]) -> Result<()> {
+    let (mut before, mut least) = (0, u64::MAX);
+    let curve = curve(&piece.problem, matrix, &|| false)?;
+    for (row, covered) in rows.iter_mut().zip(curve.covered) {
+        let covered = covered + u64::from(piece.part.is_combination);
+        row.gain = least.min(covered - before);
+        before = covered;
+        if row.pattern.is_none() {
+            least = row.gain;
+        }
+    }
+    Ok(())
+}
+
+/// The rows in the piece's numbering, without the helpers, which no combination includes.
+pub(super) fn matrix<'a>(
+    piece: &Piece<'_>,
+    rows: impl IntoIterator<Item = &'a Row>,
+) -> Result<BitMatrix> {
+    let width = piece.problem.layout().values();
+    let mut matrix = BitMatrix::new(0, width);
+    for row in rows {
+        let cells: Vec<_> = row.values.iter().copied().enumerate().collect();
+        let values = piece.problem.translate(&cells);
+        let values = values.ok_or_else(|| Error::Internal("a row holds a dead value".into()))?;
+        matrix.push(&set_of(width, values));
+    }
+    Ok(matrix)
+}
