@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use fastca::formats::suites::{self, SuiteFile};
+use fastca::report::Report;
 use fastca::{CheckOptions, Diagnostic, InvalidRow, Model, Result, Shard, Verdict};
 use serde::Serialize;
 
@@ -13,7 +14,7 @@ use super::input::{ModelFlags, STANDARD_INPUT, is_standard_stream, read_standard
 use super::messages::{self, assignments, counted, excerpt, percentage};
 use super::output::Output;
 use super::progress::{Detail, Watcher};
-use super::summary::write_json;
+use super::summary::{title, write_json, write_report};
 
 #[derive(Args)]
 #[command(override_usage = "fastca check [OPTIONS] <MODEL> <SUITE>")]
@@ -41,6 +42,9 @@ pub struct Arguments {
     /// Write the counts as JSON
     #[arg(long, value_name = "PATH")]
     summary: Option<PathBuf>,
+    /// Write a page that shows the rows, their faults and their coverage
+    #[arg(long, value_name = "PATH.html", conflicts_with = "shard")]
+    report: Option<PathBuf>,
     /// Print only the last line, and errors
     #[arg(short, long)]
     quiet: bool,
@@ -78,8 +82,10 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         std::slice::from_ref(suite),
     ]
     .concat();
-    let [summary_output] =
-        Output::prepare_all([("--summary", arguments.summary.as_deref(), &inputs)])?;
+    let [summary_output, report_output] = Output::prepare_all([
+        ("--summary", arguments.summary.as_deref(), &inputs),
+        ("--report", arguments.report.as_deref(), &inputs),
+    ])?;
     let model = arguments.reading.read(path)?;
     let file = read_suite(suite, &model)?;
     if !arguments.quiet {
@@ -92,7 +98,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 
     let options = CheckOptions {
         strength: arguments.strength,
-        list: if arguments.quiet { 0 } else { arguments.list },
+        list: arguments.list,
         threads: arguments.threads,
         shard: arguments.shard.unwrap_or(Shard::WHOLE),
     };
@@ -106,9 +112,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         return Ok(Exit::NotReached);
     };
     let rows = file.suite.rows.len();
-    if !matches!(summary_output, Some(Output::Standard)) {
+    if Output::leave_screen_free([&summary_output, &report_output]) {
         Output::Standard.write(|out| {
-            write_faults(out, &model, &file, &verdict, options.list)?;
+            if !arguments.quiet {
+                write_faults(out, &model, &file, &verdict, options.list)?;
+            }
             writeln!(out, "{}", conclusion(&verdict, rows, options.shard))
         })?;
     }
@@ -124,6 +132,17 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             absent_required_rows: verdict.absent_patterns.len(),
         };
         output.write(|out| write_json(out, &summary))?;
+    }
+    if let Some(output) = report_output {
+        let report = Report {
+            strength: Some(verdict.strength),
+            verdict: Some(&verdict),
+            is_complete: verdict.missing == 0,
+            ..Report::new(title(suite), &model, &file.suite)
+        };
+        if !write_report(&output, &report)? {
+            return Ok(Exit::NotReached);
+        }
     }
     Ok(if verdict.is_right() {
         Exit::Done

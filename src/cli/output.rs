@@ -80,6 +80,11 @@ impl Output {
         matches!((self, other), (Self::File(one), Self::File(other)) if one == other)
     }
 
+    /// Whether none of these goes to standard output, so that words for the user may.
+    pub fn leave_screen_free(outputs: [&Option<Self>; 2]) -> bool {
+        !outputs.iter().any(|it| matches!(it, Some(Self::Standard)))
+    }
+
     /// Whether writing would replace this input.
     pub fn replaces(&self, input: &Path) -> bool {
         matches!(self, Self::File(path) if is_input(path, input))

@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use fastca::report::History;
 use fastca::{Error, Observer, Progress, Result, Stage};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -36,6 +37,7 @@ pub struct Watcher {
     interrupted: Arc<AtomicBool>,
     /// The size of the best array, and the CPU time at which it was found.
     best: Mutex<Option<(usize, Duration)>>,
+    history: Mutex<History>,
     stage: Mutex<Option<Stage>>,
     /// Tells the thread that speaks up during long waits what is being waited for.
     waits: Sender<Option<Stage>>,
@@ -69,6 +71,7 @@ impl Watcher {
             started: Instant::now(),
             interrupted,
             best: Mutex::new(None),
+            history: Mutex::default(),
             stage: Mutex::new(None),
             waits,
         }
@@ -89,6 +92,11 @@ impl Watcher {
             }
             (result, _) => Ok(Some((result?, time_to_best))),
         }
+    }
+
+    /// How the search has gone so far.
+    pub fn history(&self) -> History {
+        locked(&self.history).clone()
     }
 
     /// Prints a warning while the bar may be showing.
@@ -125,6 +133,7 @@ impl Observer for Watcher {
     fn progress(&self, progress: &Progress) {
         if let Some(rows) = progress.rows {
             self.record(rows, progress.steps);
+            locked(&self.history).record(cpu_time(), rows, progress.lower_bound);
         }
         let elapsed = self.started.elapsed();
         if !self.bar.is_hidden() && elapsed >= BAR_DELAY {

@@ -1,14 +1,18 @@
-//! What a run reached and what it cost, as JSON and as a sentence.
+//! What a run reached and what it cost, as JSON, as a sentence and as a page.
 
 use std::fmt;
 use std::io::{self, Write};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
-use fastca::{Coverage, GenerateOptions, Outcome, Stop};
+use fastca::report::Report;
+use fastca::{Coverage, Error, GenerateOptions, Outcome, Result, Stop};
 use serde::Serialize;
 
-use super::messages::{counted, percentage};
+use super::messages::{self, counted, percentage};
+use super::output::Output;
+use super::progress::{Detail, Watcher};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -78,6 +82,26 @@ impl Summary {
 
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         write_json(out, self)
+    }
+}
+
+/// A report's heading: the file's name, without the folders that only its maker knows.
+pub fn title(path: &Path) -> String {
+    let name = path.file_name().filter(|name| *name != "-");
+    name.map_or_else(|| "Test suite".into(), |name| name.display().to_string())
+}
+
+/// Writes a report, unless a signal comes first. Returns whether it did.
+pub fn write_report(output: &Output, report: &Report<'_>) -> Result<bool> {
+    match report.html(&Watcher::start(Detail::Nothing)) {
+        Err(Error::Cancelled) => {
+            messages::note("error: interrupted before the report was written");
+            Ok(false)
+        }
+        page => {
+            let page = page?;
+            (output.write(|out| out.write_all(page.as_bytes()))).map(|()| true)
+        }
     }
 }
 

@@ -257,6 +257,20 @@ fn an_earlier_runs_better_array_is_not_thrown_away() {
 }
 
 #[test]
+fn generate_and_check_write_reports() {
+    let sandbox = Sandbox::new();
+    sandbox.run("kiosk.model -o s.csv --report all.html", 0);
+    assert_holds(&sandbox.read("all.html"), "100%");
+    sandbox.run("kiosk.model --max-rows 4 -o s.csv --report cut.html", 0);
+    sandbox.run("check kiosk.model s.csv -q --report checked.html", 1);
+    for page in ["cut.html", "checked.html"] {
+        assert_holds(&sandbox.read(page), "60.00%");
+    }
+    let run = sandbox.run("check kiosk.model s.csv --report s.csv", 2);
+    assert_holds(&run.err, "is an input");
+}
+
+#[test]
 fn the_bundled_models_give_right_suites_without_warnings() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("models");
     let models: Vec<_> = folder.read_dir().unwrap().map(Result::unwrap).collect();

@@ -52,6 +52,9 @@ pub struct OutputFlags {
     /// Write the size, the bound and the cost of the run as JSON
     #[arg(long, value_name = "PATH")]
     pub summary: Option<PathBuf>,
+    /// Write a page that shows the rows, their coverage and how the search went
+    #[arg(long, value_name = "PATH.html")]
+    pub report: Option<PathBuf>,
     /// Print only errors on standard error
     #[arg(short, long)]
     pub quiet: bool,

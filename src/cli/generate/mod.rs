@@ -6,18 +6,19 @@ mod flags;
 mod start;
 
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
 use fastca::formats::suites::{SuiteFormat, size_line};
+use fastca::report::{History, Report};
 use fastca::{Budget, Coverage, Diagnostic, GenerateOptions, Model, Outcome, Result, Stop};
 
 use super::input::ModelFlags;
 use super::messages::counted;
 use super::output::Output;
 use super::progress::Watcher;
-use super::summary::{Summary, coverage_in_words};
+use super::summary::{self, Summary, coverage_in_words};
 use super::{Exit, check, messages};
 use checkpoint::Checkpoint;
 use flags::{BudgetFlags, OutputFlags};
@@ -67,9 +68,10 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let model_files = arguments.reading.files(path);
     let inputs = [&model_files[..], arguments.start.path().cloned().as_slice()].concat();
     // Only the new suite may replace the one that it starts from.
-    let [suite_output, summary_output] = Output::prepare_all([
+    let [suite_output, summary_output, report_output] = Output::prepare_all([
         ("--outfile", flags.outfile.as_deref(), &model_files),
         ("--summary", flags.summary.as_deref(), &inputs),
+        ("--report", flags.report.as_deref(), &inputs),
     ])?;
     let suite_output = suite_output.unwrap_or(Output::Standard);
     if let Some(suite) = arguments.start.path() {
@@ -93,7 +95,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let watcher = Watcher::start(flags.detail());
     let checkpoint = Checkpoint::beside(&suite_output, &model_files, &model, format, &watcher);
     let result = start.run(&model, &options, &checkpoint);
-    let saved = checkpoint.finish();
+    let (saved, history) = (checkpoint.finish(), watcher.history());
     let Some(((outcome, edits), cpu_time_to_best)) = watcher.conclude(result)? else {
         return Ok(Exit::NotReached);
     };
@@ -101,8 +103,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     suite_output.write(|out| write_result(out, &start, &model, &outcome, format))?;
     saved.clear_away(&outcome, flags.quiet);
     let differences = start.differences(&model, &outcome.suite, &edits);
-    let summary_is_printed = matches!(summary_output, Some(Output::Standard));
-    if matches!(suite_output, Output::File(_)) && !summary_is_printed {
+    if matches!(suite_output, Output::File(_))
+        && Output::leave_screen_free([&summary_output, &report_output])
+    {
         let mut lines = differences.into_iter().chain([last_line(&outcome)]);
         Output::Standard.write(|out| lines.try_for_each(|line| writeln!(out, "{line}")))?;
     } else if !flags.quiet {
@@ -121,6 +124,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         }
         messages::note(&summary);
     }
+    if let Some(output) = report_output {
+        let report = report(path, &model, &outcome, history);
+        if !summary::write_report(&output, &report)? {
+            return Ok(Exit::NotReached);
+        }
+    }
     Ok(match missed_aim(&outcome, &options.budget) {
         Some(aim) => {
             messages::note(format_args!("error: {aim} was not reached"));
@@ -128,6 +137,19 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         }
         None => Exit::Done,
     })
+}
+
+fn report<'a>(path: &Path, model: &'a Model, outcome: &'a Outcome, history: History) -> Report<'a> {
+    let mut report = Report::new(summary::title(path), model, &outcome.suite);
+    report.strength = Some(outcome.strength);
+    // The bound and the sizes over time are those of complete suites.
+    if outcome.coverage.is_none() {
+        let (rows, bound) = (outcome.suite.rows.len(), outcome.lower_bound);
+        (report.is_complete, report.lower_bound) = (true, Some(bound));
+        report.history = history;
+        report.history.record(summary::cpu_time(), rows, bound);
+    }
+    report
 }
 
 fn write_result(
