@@ -76,34 +76,40 @@ fn offer_circulant(best: &mut Best, classes: &[usize], shifts: usize, effort: &m
         }
     }
     rows.extend(constants);
-    if !covers_from_first_column(&rows, best.shape, effort) {
-        return;
-    }
-    for index in (prime * shifts..rows.len()).rev() {
-        let row = rows.remove(index);
-        if !covers_from_first_column(&rows, best.shape, effort) {
-            rows.push(row);
+    // Shifts take any symbol to zero, and a constant row matters only to its own symbol's tuples.
+    let (circulant, constants) = rows.split_at(prime * shifts);
+    let mut needed = Vec::new();
+    for first in 0..values / shifts {
+        let mut rows: Vec<_> = circulant
+            .iter()
+            .filter(|row| row[0] == first as u32)
+            .collect();
+        if !covers_other_columns(&rows, best.shape, effort) {
+            rows.push(&constants[first]);
+            if !covers_other_columns(&rows, best.shape, effort) {
+                return;
+            }
+            needed.extend_from_slice(&constants[first..first + shifts]);
         }
     }
+    rows.truncate(prime * shifts);
+    rows.extend(needed);
     best.offer(rows);
 }
 
-/// Whether the sets that hold column 0 are covered; every other set is a rotation of one of them.
-/// False too if the work runs out.
-fn covers_from_first_column(rows: &Rows, shape: Shape, effort: &mut Effort) -> bool {
-    (0..shape.values as u32).all(|first| {
-        let rows: Vec<_> = rows.iter().filter(|row| row[0] == first).collect();
-        let words = rows.len().div_ceil(64).max(1);
-        let mut holders = vec![0; (shape.columns - 1) * shape.values * words];
-        for (index, row) in rows.iter().enumerate() {
-            for (column, &value) in row[1..].iter().enumerate() {
-                holders[(column * shape.values + value as usize) * words + index / 64] |=
-                    1 << (index % 64);
-            }
+/// Whether the rows that share a symbol in column 0 cover the other columns at one strength less.
+/// Every set of columns is a rotation of one that holds column 0. False too if the work runs out.
+fn covers_other_columns(rows: &[&Vec<u32>], shape: Shape, effort: &mut Effort) -> bool {
+    let words = rows.len().div_ceil(64).max(1);
+    let mut holders = vec![0; (shape.columns - 1) * shape.values * words];
+    for (index, row) in rows.iter().enumerate() {
+        for (column, &value) in row[1..].iter().enumerate() {
+            holders[(column * shape.values + value as usize) * words + index / 64] |=
+                1 << (index % 64);
         }
-        let mut prefixes = vec![u64::MAX; (shape.strength - 1) * words];
-        extends(&holders, &mut prefixes, words, shape.values, effort)
-    })
+    }
+    let mut prefixes = vec![u64::MAX; (shape.strength - 1) * words];
+    extends(&holders, &mut prefixes, words, shape.values, effort)
 }
 
 /// Whether the rows in the first set of `prefixes` cover every tuple of the columns in `holders`.

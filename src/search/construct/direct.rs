@@ -113,23 +113,37 @@ fn bush_columns(strength: usize, order: usize) -> usize {
     order + 1 + usize::from(strength == 3 && order.is_multiple_of(2))
 }
 
-/// Bush's orthogonal array: a row lists a polynomial's values, then its leading coefficient and,
-/// at strength 3 in even characteristic, its middle one.
+/// Bush's orthogonal array.
 fn bush(shape: Shape) -> Rows {
-    let field = Field::new(shape.values);
-    let dimension = shape.strength;
+    polynomial_values(
+        shape.values,
+        shape.strength,
+        shape.columns,
+        shape.tuples_per_set(),
+    )
+}
+
+/// A row for each of the first `count` polynomials over GF(`order`), cut to `points` cells: its
+/// values, then its leading coefficient and, for strength 3 in even characteristic, its linear one.
+pub(super) fn polynomial_values(
+    order: usize,
+    coefficients: usize,
+    points: usize,
+    count: usize,
+) -> Rows {
+    let field = Field::new(order);
     let powers = |x| {
         std::iter::successors(Some(1), |&p| Some(field.mul(p, x)))
-            .take(dimension)
+            .take(coefficients)
             .collect()
     };
-    let unit = |place| (0..dimension).map(|i| usize::from(i == place)).collect();
-    let columns: Vec<Vec<_>> = (0..field.order)
+    let unit = |place| (0..coefficients).map(|i| usize::from(i == place)).collect();
+    let columns: Vec<Vec<_>> = (0..order)
         .map(powers)
-        .chain([dimension - 1, 1].map(unit))
-        .take(shape.columns)
+        .chain([coefficients - 1, 1].map(unit))
+        .take(points)
         .collect();
-    field.span(&columns, dimension, 0)
+    field.span(&columns, coefficients, 0..count)
 }
 
 /// The strength-2 orthogonal array on q + 1 columns. Its first q rows are constant but for the
@@ -205,20 +219,19 @@ pub(super) fn fused_size(size: usize, order: usize, values: usize) -> usize {
 }
 
 /// Offers an array over `order` symbols, less two rows for each symbol too many.
-pub(super) fn offer_fused(
-    best: &mut Best,
-    order: usize,
-    size: usize,
-    build: impl FnOnce() -> Rows,
-) {
+fn offer_fused(best: &mut Best, order: usize, size: usize, build: impl FnOnce() -> Rows) {
     let values = best.shape.values;
     best.offer_sized(fused_size(size, order, values), || {
-        let mut rows = build();
-        for top in (values..order).rev() {
-            fuse(&mut rows, top as u32);
-        }
-        rows
+        fused(build(), order, values)
     });
+}
+
+/// Goes from `order` symbols down to `values`. A set of columns that was covered stays so.
+pub(super) fn fused(mut rows: Rows, order: usize, values: usize) -> Rows {
+    for top in (values..order).rev() {
+        fuse(&mut rows, top as u32);
+    }
+    rows
 }
 
 /// Removes the symbol `top` and two rows. Renaming makes one row all `top`, which is then idle;

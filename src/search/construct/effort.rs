@@ -3,8 +3,6 @@
 use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-/// Costs are counted in simple operations, of which about this many fit in a nanosecond.
-const COUNTS_PER_UNIT: u64 = 2;
 /// Work between two calls of `stop`.
 const POLL_INTERVAL: u64 = 200_000;
 
@@ -15,6 +13,8 @@ pub(super) struct Effort<'a> {
     next_poll: u64,
     spent: u64,
     limit: u64,
+    /// What one simple operation costs at present.
+    price: u64,
 }
 
 impl<'a> Effort<'a> {
@@ -25,16 +25,15 @@ impl<'a> Effort<'a> {
             stopped: false,
             next_poll: 0,
             spent: 0,
-            limit: work.saturating_mul(COUNTS_PER_UNIT),
+            limit: work,
+            price: 1,
         }
     }
 
-    pub fn spend(&mut self, work: usize) {
-        self.spent = self.spent.saturating_add(work as u64);
-    }
-
-    pub fn spent(&self) -> u64 {
-        self.spent
+    pub fn spend(&mut self, operations: usize) {
+        self.spent = self
+            .spent
+            .saturating_add(self.price.saturating_mul(operations as u64));
     }
 
     pub fn left(&self) -> u64 {
@@ -62,6 +61,14 @@ impl<'a> Effort<'a> {
     /// Runs `job` with at most `percent` of what is left.
     pub fn share<T>(&mut self, percent: u64, job: impl FnOnce(&mut Self) -> T) -> T {
         self.within(self.left() / 100 * percent, job)
+    }
+
+    /// Runs a `job` whose operations each cost `price`, as they miss the cache.
+    pub fn at_price<T>(&mut self, price: u64, job: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.price, price);
+        let result = job(self);
+        self.price = outer;
+        result
     }
 
     /// A random number below `count`.

@@ -117,14 +117,14 @@ impl Field {
         (0..self.order.ilog(prime)).map(move |place| prime.pow(place))
     }
 
-    /// The dot products with `columns` of every vector from the `first` on, a row for each.
+    /// The dot products with `columns` of the vectors with these numbers, a row for each.
     pub fn span(
         &self,
         columns: &[impl AsRef<[usize]>],
         dimension: usize,
-        first: usize,
+        numbers: std::ops::Range<usize>,
     ) -> super::Rows {
-        (first..self.order.pow(dimension as u32))
+        numbers
             .map(|number| {
                 let vector: Vec<_> = digits(number, self.order, dimension).collect();
                 columns

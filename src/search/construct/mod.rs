@@ -4,14 +4,20 @@
 //! methods what they must beat. Nothing here reads a clock, so a seed repeats exactly.
 #![allow(dead_code)]
 
+mod cover_starter;
 mod cyclotomy;
+mod differences;
 mod direct;
 mod effort;
+mod family_search;
 mod field;
 mod groups;
 mod hash_family;
+mod independence;
 mod orbits;
+mod patch;
 mod portfolio;
+mod recurrences;
 mod recursive;
 mod starters;
 mod subsets;
@@ -59,17 +65,20 @@ pub(crate) fn construct(
 
 /// Tries every method, the cheap ones first. The recursive ones call this for their parts.
 fn smallest(shape: Shape, below: usize, effort: &mut Effort) -> Option<Rows> {
-    let mut best = Best::new(shape, below);
+    let mut best = Best::new(shape, below.min(shape.greedy_bound()));
     if best.is_open() {
         direct::offer(&mut best);
     }
     if best.is_open() {
         effort.share(0, |effort| recursive::offer(&mut best, effort));
     }
-    let searches: [(u64, Method); 4] = [
-        (10, cyclotomy::offer),
-        (35, hash_family::offer),
-        (35, recursive::offer),
+    // Each share is of what the methods before have left. Large shapes are beyond the last one.
+    let is_small = portfolio::is_within_reach(shape, effort.left());
+    let searches: [(u64, Method); 5] = [
+        (if is_small { 10 } else { 30 }, cyclotomy::offer),
+        (70, cover_starter::offer),
+        (if is_small { 45 } else { 80 }, hash_family::offer),
+        (if is_small { 40 } else { 100 }, recursive::offer),
         (100, portfolio::offer),
     ];
     for (percent, search) in searches {
@@ -101,6 +110,13 @@ impl Shape {
     fn tuples_per_set(self) -> usize {
         let exponent = self.strength.min(self.columns).min(64);
         self.values.saturating_pow(exponent as u32)
+    }
+
+    /// Adding rows greedily ends under this many (Stein; Lovasz), so no larger array is of use.
+    fn greedy_bound(self) -> usize {
+        let sets = subsets::binomial(self.columns, self.strength).max(1);
+        let log_sets = (sets.ilog2() as usize + 1) * 7 / 10;
+        self.tuples_per_set().saturating_mul(2 + log_sets)
     }
 
     /// No array has fewer rows.

@@ -25,7 +25,15 @@ impl Orbits {
         subsets::binomial(shape.columns, shape.strength).saturating_mul(shape.tuples_per_set())
     }
 
-    /// The work that [`Orbits::new`] takes.
+    /// The work of one operation on the tables: the larger they are, the further from the cache.
+    pub fn price(shape: Shape) -> u64 {
+        match Self::tuples(shape) {
+            ..500_000 => 1,
+            _ => 2,
+        }
+    }
+
+    /// The operations that [`Orbits::new`] takes.
     pub fn cost(shape: Shape, generators: usize) -> usize {
         let sets = subsets::binomial(shape.columns, shape.strength);
         (generators + 1) * (6 * Self::tuples(shape) + 20 * shape.strength * sets)

@@ -14,9 +14,12 @@ use super::starters::{Kind, Search};
 use super::{Best, Rows, Shape, smallest};
 
 /// The orbit tables take up to 30 bytes a tuple.
-const MAX_TUPLES: usize = 6_000_000;
+const MAX_TUPLES: usize = 4_000_000;
 /// With more starters than this, a group gives no edge over searching the array itself.
 const MAX_STARTERS: usize = 60;
+/// A group is given up once its priority has grown by this factor. One that leaves a single orbit
+/// open gets that far only after some hundred times its first allowance.
+const PATIENCE: u64 = 2_000;
 
 /// How to spend the rows that the bound allows.
 #[derive(Clone)]
@@ -30,6 +33,8 @@ struct Candidate {
     group: Group,
     /// The work of the next visit.
     allowance: u64,
+    /// The priority at which to give up.
+    hopeless: u64,
     /// The plan that came closest, and how many orbits it left open.
     closest: Option<(Plan, usize)>,
     /// How often a search ended exactly that close: a sign that there is nothing better.
@@ -49,10 +54,16 @@ impl Candidate {
     }
 }
 
+/// Whether `work` buys the orbit tables of a few groups.
+pub(super) fn is_within_reach(shape: Shape, work: u64) -> bool {
+    Orbits::tuples(shape) <= MAX_TUPLES
+        && Orbits::cost(shape, 2) as u64 * Orbits::price(shape) < work / 8
+}
+
 /// Offers the arrays that starter rows develop into.
 pub(super) fn offer(best: &mut Best, effort: &mut Effort) {
     let shape = best.shape;
-    if Orbits::tuples(shape) > MAX_TUPLES || Orbits::cost(shape, 2) as u64 > effort.left() / 4 {
+    if !is_within_reach(shape, effort.left()) {
         return;
     }
     let mut candidates = candidates(best);
@@ -77,15 +88,11 @@ pub(super) fn offer(best: &mut Best, effort: &mut Effort) {
                     }),
                 });
         let useful = filler.as_ref().is_some_and(|filler| {
-            Visit::new(group, filler, best.below, effort).is_some_and(|visit| {
-                effort.within(candidate.allowance, |effort| {
-                    visit.search(candidate, best, effort)
-                })
-            })
+            Visit::new(group, filler, best.below, effort)
+                .is_some_and(|visit| visit.pay(candidate, best, effort))
         });
-        if useful {
-            candidate.allowance = candidate.allowance.saturating_mul(2);
-        } else {
+        candidate.allowance = candidate.allowance.saturating_mul(2);
+        if !useful || candidate.priority() > candidate.hopeless {
             candidates.swap_remove(index);
         }
     }
@@ -93,9 +100,7 @@ pub(super) fn offer(best: &mut Best, effort: &mut Effort) {
 
 fn candidates(best: &Best) -> Vec<Candidate> {
     let shape = best.shape;
-    // A bound far above what random rows need says nothing about the size to come.
-    let random_rows = shape.tuples_per_set() * Orbits::tuples(shape).ilog2() as usize / 2;
-    let rows = best.below.min(random_rows);
+    let rows = best.below;
     let candidate = |group: Group| {
         let (order, tuples) = (group.order(), Orbits::tuples(group.shape));
         let starters = rows / order;
@@ -107,10 +112,12 @@ fn candidates(best: &Best) -> Vec<Candidate> {
                 / shape.tuples_per_set()
                 / group.shape.columns;
             let search = (starters + 1) * group.shape.columns * step;
-            let allowance = (search + Orbits::cost(group.shape, 2) + 100_000) as u64;
+            let allowance = (search + Orbits::cost(group.shape, 2) + 100_000) as u64
+                * Orbits::price(group.shape);
             Candidate {
                 group,
                 allowance,
+                hopeless: 4 * allowance * PATIENCE,
                 closest: None,
                 repeats: 0,
             }
@@ -219,13 +226,29 @@ impl<'a> Visit<'a> {
         [without, with]
     }
 
-    /// Tries plans while the work lasts. False if the group is not worth another visit.
-    fn search(&self, candidate: &mut Candidate, best: &mut Best, effort: &mut Effort) -> bool {
+    /// Builds the tables and searches for the candidate's allowance. False if the group is not
+    /// worth another visit.
+    fn pay(&self, candidate: &mut Candidate, best: &mut Best, effort: &mut Effort) -> bool {
         let shape = self.group.shape;
-        let cost = Orbits::cost(shape, self.generators.len());
-        if effort.left() < cost as u64 / 4 {
+        let (cost, price) = (
+            Orbits::cost(shape, self.generators.len()),
+            Orbits::price(shape),
+        );
+        if effort.left() < 2 * cost as u64 * price {
             return false;
         }
+        effort.at_price(price, |effort| {
+            effort.spend(cost);
+            effort.within(candidate.allowance, |effort| {
+                self.search(candidate, best, effort);
+            });
+        });
+        candidate.closest.is_some()
+    }
+
+    /// Tries plans while the work lasts.
+    fn search(&self, candidate: &mut Candidate, best: &mut Best, effort: &mut Effort) {
+        let shape = self.group.shape;
         let orbits = Orbits::new(shape, &self.generators);
         let given = self.given_orbits(&orbits);
         while effort.remains() && best.is_open() {
@@ -260,6 +283,7 @@ impl<'a> Visit<'a> {
                 }
                 effort.spend(50 * rows.len() * shape.columns);
                 best.offer(rows);
+                candidate.hopeless = candidate.hopeless.saturating_mul(2);
                 continue;
             }
             match candidate
@@ -272,7 +296,5 @@ impl<'a> Visit<'a> {
                 _ => (candidate.closest, candidate.repeats) = (Some((plan, gaps)), 0),
             }
         }
-        effort.spend(cost);
-        candidate.closest.is_some()
     }
 }

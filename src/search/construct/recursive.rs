@@ -4,6 +4,9 @@ use super::effort::Effort;
 use super::field::{self, Field};
 use super::{Best, Rows, Shape, direct, smallest};
 
+/// With more twins than this, their rows outweigh any array that they are added to.
+const MAX_TWINS: usize = 2;
+
 /// Offers the products that fit. Without work left, their parts come from formulas alone.
 pub(super) fn offer(best: &mut Best, effort: &mut Effort) {
     let Shape {
@@ -23,7 +26,13 @@ pub(super) fn offer(best: &mut Best, effort: &mut Effort) {
         if has_field && values > 2 && columns > 3 * values {
             effort.share(40, |effort| roux(best, values, effort));
         }
-        roux(best, 2, effort);
+        effort.share(70, |effort| roux(best, 2, effort));
+    }
+    if strength > 3 {
+        effort.share(30, |effort| twins(best, effort));
+    }
+    if strength > 2 {
+        power(best, effort);
     }
 }
 
@@ -207,10 +216,103 @@ fn roux(best: &mut Best, copies: usize, effort: &mut Effort) {
     if let Some(field) = field {
         let points: Vec<_> = (0..values).map(|x| [1, x, field.mul(x, x)]).collect();
         rows.extend(stretched(
-            &field.span(&points, 3, values * values),
+            &field.span(&points, 3, values.pow(2)..values.pow(3)),
             width,
             columns,
         ));
     }
     best.offer(rows);
+}
+
+/// Each column is a polynomial over GF(q), and takes one of the q columns of a small array for
+/// each of m points: the one that its value there names (Hartman; Colbourn and Torres-Jimenez).
+/// A tuple is covered at a point where no two of its columns that differ in symbol collide.
+pub(super) fn power(best: &mut Best, effort: &mut Effort) {
+    let Shape {
+        strength,
+        columns,
+        values,
+    } = best.shape;
+    // The most pairs of columns that differ in symbol: Turan's number.
+    let pairs = (0..strength)
+        .map(|place| place - place / values)
+        .sum::<usize>();
+    for coefficients in 2..=columns.ilog2().min(5) {
+        let points = (coefficients as usize - 1) * pairs + 1;
+        let Some(order) =
+            field::orders_from(points - 1).find(|order| order.pow(coefficients) >= columns)
+        else {
+            continue;
+        };
+        if 4 * order > columns {
+            continue;
+        }
+        let below = best.below.saturating_sub(values).div_ceil(points) + values;
+        let Some(mut base) = part(best.shape.with_columns(order), below, 50, effort) else {
+            continue;
+        };
+        let constant = make_constant_rows(&mut base, values);
+        best.offer_sized(constant + points * (base.len() - constant), || {
+            let hashes = direct::polynomial_values(order, coefficients as usize, points, columns);
+            let mut rows = direct::constant_rows(constant, columns);
+            for point in 0..points {
+                let spread = |row: &Vec<u32>| {
+                    hashes
+                        .iter()
+                        .map(|hash| row[hash[point] as usize])
+                        .collect()
+                };
+                rows.extend(base[constant..].iter().map(spread));
+            }
+            rows
+        });
+    }
+}
+
+/// An array from a formula that is a column or two short repeats its first columns. For each such
+/// pair of twins, every two different symbols in it come with an array of two strengths less.
+pub(super) fn twins(best: &mut Best, effort: &mut Effort) {
+    let Shape {
+        strength,
+        columns,
+        values,
+    } = best.shape;
+    let others = Shape {
+        strength: strength - 2,
+        columns: columns - 2,
+        values,
+    };
+    for count in 1..=MAX_TWINS.min(columns.saturating_sub(strength + 2)) {
+        let (width, copies) = (columns - count, count * values * (values - 1));
+        let least_added = copies.saturating_mul(others.lower_bound());
+        let mut base = Best::new(
+            best.shape.with_columns(width),
+            best.below.saturating_sub(least_added),
+        );
+        direct::offer(&mut base);
+        let Some(base) = base.rows else {
+            continue;
+        };
+        let Some(rest) = part(
+            others,
+            (best.below - base.len()).div_ceil(copies),
+            100,
+            effort,
+        ) else {
+            continue;
+        };
+        let mut rows = tiled(&base, columns);
+        for twin in 0..count {
+            let symbols =
+                (0..values * values).map(|pair| ((pair / values) as u32, (pair % values) as u32));
+            for (first, second) in symbols.filter(|(first, second)| first != second) {
+                rows.extend(rest.iter().cloned().map(|mut row| {
+                    row.insert(twin, first);
+                    row.insert(width + twin, second);
+                    row
+                }));
+            }
+        }
+        best.offer(rows);
+    }
 }

@@ -65,6 +65,66 @@ impl Ranks {
     }
 }
 
+/// A walk over the sets that hold one column.
+#[derive(Clone, Copy)]
+pub(super) struct Walk {
+    column: usize,
+    /// How many other members are still to choose, downwards from below `end`.
+    pub missing: usize,
+    end: usize,
+    /// What the members chosen so far add to the rank.
+    pub rank: usize,
+}
+
+impl Walk {
+    /// The sets of `size` numbers below `end` that hold `column`.
+    pub fn new(size: usize, column: usize, end: usize) -> Self {
+        Self {
+            column,
+            missing: size - 1,
+            end,
+            rank: 0,
+        }
+    }
+
+    /// Calls `visit` with each next member and the walk that follows from it.
+    #[inline(always)]
+    pub fn branch(self, ranks: &Ranks, mut visit: impl FnMut(usize, Self)) {
+        let Self {
+            column,
+            missing,
+            end,
+            rank,
+        } = self;
+        let next = |end, rank| Self {
+            column,
+            missing: missing - 1,
+            end,
+            rank,
+        };
+        // The column takes its place in the rank when the walk passes it, or at the end.
+        let passed = rank
+            + if end > column {
+                ranks.term(missing, column)
+            } else {
+                0
+            };
+        for member in missing - 1..end.min(column) {
+            visit(
+                member,
+                next(member, passed + ranks.term(missing - 1, member)),
+            );
+        }
+        let last = if missing == 1 { column } else { 0 };
+        for member in missing.max(column + 1)..end {
+            visit(
+                member,
+                next(member, rank + last + ranks.term(missing, member)),
+            );
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
