@@ -109,10 +109,10 @@ fn survey(model: &Model, options: &ExplainOptions) -> Result<()> {
     }
     let idle = explain::idle_rules(model, options, &())?;
     print(&format!("\n{}", idle.section(model)))?;
-    if idle.examined < model.rules.len() {
-        let (examined, all) = (idle.examined, model.rules.len());
+    if idle.unexamined > 0 {
+        let rules = counted(idle.unexamined, "rule");
         print(&format!(
-            "Only the last {examined} of the {all} rules were examined for that.\n"
+            "The model is too large to examine its first {rules} for that.\n"
         ))?;
     }
     print(&extent_in_words(&explain::extent(model, options, &())?))

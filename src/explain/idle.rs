@@ -1,5 +1,6 @@
 //! Rules that forbid nothing that the others allow.
 
+use super::wording::is_declaration;
 use super::{ExplainOptions, LISTED_EFFORT, Reason};
 use crate::Observer;
 use crate::error::{Error, Result};
@@ -18,11 +19,12 @@ pub struct IdleRules {
     /// Positions in [`Model::rules`], each with the rules that it follows from: none if it is
     /// always true.
     pub listed: Vec<(usize, Reason)>,
-    /// How many rules were examined, from the last one back. All, unless there are thousands.
-    pub examined: usize,
+    /// How many of the first rules were passed over. None, unless there are thousands.
+    pub unexamined: usize,
 }
 
 /// Finds rules that are always true or follow from others. Of two equal rules, the later is idle.
+/// What a feature tree says is never idle, since it cannot be taken out.
 ///
 /// # Errors
 /// If the strength does not suit the model, or the job is cancelled.
@@ -35,21 +37,26 @@ pub fn idle_rules(
     let cancel = &|| observer.cancelled();
     let total = model.rules.len();
     let affordable = EFFORT / Inquiry::work_per_demand(&encode(model)?);
-    let examined = total.min(affordable as usize);
+    let mut examined: Vec<usize> = (0..total).rev().collect();
+    examined.retain(|&rule| !is_declaration(model, &model.rules[rule]));
+    let mut idle = IdleRules {
+        unexamined: examined.len(),
+        ..IdleRules::default()
+    };
+    examined.truncate(affordable as usize);
     // A rule is idle if the others forbid its opposite. The opposites are encoded as further rules.
     let mut doubled = model.clone();
-    let opposites = model.rules.iter().rev().take(examined).map(|rule| Rule {
-        expr: !rule.expr.clone(),
-        place: rule.place.clone(),
+    let opposites = examined.iter().map(|&rule| Rule {
+        expr: !model.rules[rule].expr.clone(),
+        place: None,
     });
     doubled.rules.extend(opposites);
-    let mut idle = IdleRules::default();
     let encoding = match encode(&doubled) {
         Err(Error::Input(_)) => return Ok(idle),
         encoding => encoding?,
     };
     let mut inquiry = Inquiry::new(&encoding, total, cancel);
-    for (opposite, rule) in (total..total + examined).zip((0..total).rev()) {
+    for (opposite, &rule) in (total..).zip(&examined) {
         if cancel() {
             return Err(Error::Cancelled);
         }
@@ -69,6 +76,6 @@ pub fn idle_rules(
         }
     }
     idle.listed.reverse();
-    idle.examined = examined;
+    idle.unexamined -= examined.len();
     Ok(idle)
 }

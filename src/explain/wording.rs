@@ -4,11 +4,13 @@ use std::fmt;
 
 use super::{Findings, IdleRules, Impossible, Reason};
 use crate::error::shortened;
-use crate::model::{Arithmetic, Comparison, Expr, Model, Term};
+use crate::model::{Arithmetic, Comparison, Expr, Model, Rule, Term};
 
 /// How many rules a listed finding shows, and how many letters of each.
 const SHOWN_RULES: usize = 8;
 const SHOWN_LETTERS: usize = 200;
+/// A longer rule is not searched for the names of its parameters, which takes quadratic time.
+const MAX_SEARCHED: usize = 10_000;
 /// How many parts of a condition are spelled out, and how deep.
 const SHOWN_PARTS: usize = 8;
 const SHOWN_DEPTH: usize = 4;
@@ -161,27 +163,42 @@ pub fn cells_in_words(model: &Model, cells: &[(usize, u32)]) -> String {
 /// If the model has no such rule.
 pub fn rule_in_words(model: &Model, position: usize) -> String {
     let rule = &model.rules[position];
-    let written = rule.place.as_ref().map_or("", |place| place.text().trim());
-    let folded = shortened(written, 10 * SHOWN_LETTERS).to_lowercase();
-    let is_unclear_on = |at: usize| {
-        let name = model.parameters[at].name.to_lowercase();
-        // A bare name is a feature's place in its tree, and says nothing of the rule.
-        !folded.contains(&name) || name == folded.trim_matches('"')
-    };
-    let is_readable =
-        !written.is_empty() && !written.starts_with('<') && !rule.expr.mentions(&is_unclear_on);
-    let text = if is_readable {
-        shortened(
-            &written.split_whitespace().collect::<Vec<_>>().join(" "),
-            SHOWN_LETTERS,
-        )
-    } else {
-        shortened(&condition(model, &rule.expr, 0), SHOWN_LETTERS)
-    };
+    let written = written(rule);
+    let text =
+        if names_its_parameters(model, rule) && !written.is_empty() && !written.starts_with('<') {
+            shortened(
+                &written.split_whitespace().collect::<Vec<_>>().join(" "),
+                SHOWN_LETTERS,
+            )
+        } else {
+            shortened(&condition(model, &rule.expr, 0), SHOWN_LETTERS)
+        };
     match &rule.place {
         Some(place) => format!("line {}: {}", place.line(), printable(&text)),
         None => format!("rule {}: {}", position + 1, printable(&text)),
     }
+}
+
+fn written(rule: &Rule) -> &str {
+    rule.place.as_ref().map_or("", |place| place.text().trim())
+}
+
+/// A bare name does not count: it is a feature's place in its tree.
+fn names_its_parameters(model: &Model, rule: &Rule) -> bool {
+    let folded = written(rule).to_lowercase();
+    let is_unnamed = |at: usize| {
+        let name = model.parameters[at].name.to_lowercase();
+        !folded.contains(&name) || name == folded.trim_matches('"')
+    };
+    folded.len() <= MAX_SEARCHED && !rule.expr.mentions(&is_unnamed)
+}
+
+/// Whether a rule comes from declaring a feature or a group, so that it cannot be taken out.
+pub(super) fn is_declaration(model: &Model, rule: &Rule) -> bool {
+    let written = written(rule);
+    written.len() <= MAX_SEARCHED
+        && written.contains(char::is_alphabetic)
+        && !names_its_parameters(model, rule)
 }
 
 fn printable(text: &str) -> String {
@@ -220,7 +237,14 @@ fn condition(model: &Model, expr: &Expr, depth: usize) -> String {
         }
         Expr::All(parts) | Expr::Any(parts) if parts.len() == 1 => return inner(&parts[0]),
         Expr::All(parts) => joined(parts, " and "),
-        Expr::Any(parts) => joined(parts, " or "),
+        Expr::Any(parts) => match as_implication(model, parts) {
+            Some((causes, effects)) => format!(
+                "if {} then {}",
+                joined(&causes, " and "),
+                joined(&effects, " or ")
+            ),
+            None => joined(parts, " or "),
+        },
         Expr::Iff(left, right) => format!("{} exactly if {}", inner(left), inner(right)),
         Expr::AtMost(most, parts) => format!("at most {most} of {}", joined(parts, ", ")),
         Expr::Compare(comparison, left, right) => {
@@ -244,6 +268,21 @@ fn condition(model: &Model, expr: &Expr, depth: usize) -> String {
     } else {
         format!("({text})")
     }
+}
+
+/// Turns the negative parts of a disjunction into conditions, if it has both kinds.
+fn as_implication(model: &Model, parts: &[Expr]) -> Option<(Vec<Expr>, Vec<Expr>)> {
+    let (mut causes, mut effects) = (Vec::new(), Vec::new());
+    for part in parts {
+        match part {
+            Expr::Not(cause) => causes.push(Expr::clone(cause)),
+            Expr::Is(at, 0) if model.parameters[*at].values == ["0", "1"] => {
+                causes.push(Expr::Is(*at, 1))
+            }
+            effect => effects.push(effect.clone()),
+        }
+    }
+    (!causes.is_empty() && !effects.is_empty()).then_some((causes, effects))
 }
 
 fn term(model: &Model, number: &Term, depth: usize) -> String {

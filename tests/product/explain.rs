@@ -258,10 +258,21 @@ fn the_limit_on_invalid_values_can_be_part_of_a_reason() {
         panic!("a row with two invalid values was accepted")
     };
     let lines = [
-        "rule 1: width=1 or height=~0",
+        "rule 1: if width=~0 then height=~0",
         "a row holds at most one invalid value",
     ];
     assert_eq!(found.reason.lines(&model, 9), lines);
     let all = impossible(&model, &ExplainOptions::default(), &()).unwrap();
     assert_eq!(all.forced.listed[0].reason, found.reason);
+}
+
+#[test]
+fn a_feature_tree_is_put_in_words_and_is_never_idle() {
+    let sandbox = Sandbox::new();
+    let tree = "features\n  Oven\n    optional\n      Grill\n        optional\n          Spit\n";
+    sandbox.write("oven.uvl", &format!("{tree}constraints\n  Spit => Grill\n"));
+    assert_holds(
+        &sandbox.run("explain oven.uvl", 0).out,
+        "nothing new: 1\n  line 8: Spit => Grill\n      given line 6: if Spit=1 then Grill=1\n",
+    );
 }

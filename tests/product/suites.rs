@@ -230,8 +230,24 @@ fn an_old_suite_is_read_as_far_as_it_fits() {
     assert_eq!(old.new_columns, [1]);
     assert_eq!(old.other_columns, ["id", "pearl"]);
     assert!(old.warnings[0].to_string().contains("if `pearl` is meant"));
-    for stranger in ["a,b\n1,2\n", r#"[{"a": 1}]"#] {
-        assert!(parse_old_suite("s", stranger.as_bytes(), &model()).is_err());
+    for (doubtful, expected) in [
+        ("a,b\n1,2\n", "s has no header"),
+        (r#"[{"a": 1}]"#, "s:1: the suite has no column for"),
+        (
+            "os,perl\nlinux,5.1\n",
+            "s:2: `5.1` is not a value of `perl` (if `5.10` is meant",
+        ),
+        (
+            "os,perl\nMacOS,5.8\n",
+            "s:2: `MacOS` is not a value of `os` (if `mac os` is meant",
+        ),
+        (
+            "os,perl,tls\nlinux,5.8,\nTotal,,1 test\n",
+            "s:3: this row holds no value",
+        ),
+    ] {
+        let message = one_line(&parse_old_suite("s", doubtful.as_bytes(), &model()).unwrap_err());
+        assert!(message.starts_with(expected), "{message}");
     }
 }
 

@@ -9,8 +9,12 @@ use super::columns::Columns;
 use super::read::{Content, Found, read_bytes};
 use super::record::{Cell, Kind, Record, check_cells, offset_of};
 use super::table::{Column, Style, Table};
+use super::values::shown;
 use crate::error::{Diagnostic, Place, Result};
 use crate::model::{Model, Suite};
+
+/// With this many parameters in the file, a row that has a value for none is unlikely to be a test.
+const TELLING_COLUMNS: usize = 3;
 
 /// What a row of an old suite holds for a parameter.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,7 +71,8 @@ pub fn read_old_suite(path: &Path, model: &Model) -> Result<OldSuite> {
 /// Reads an old suite from the content of a file, which messages call `name`.
 ///
 /// # Errors
-/// If the file is malformed, names no parameter of the model, or has two columns for one.
+/// If the file is malformed, names no parameter of the model or has two columns for one, if a row
+/// holds no value at all, or if a cell differs from a value only as a spreadsheet would change it.
 pub fn parse_old_suite(name: &str, bytes: &[u8], model: &Model) -> Result<OldSuite> {
     let columns = Columns::new(model);
     let content = Content::new(name, bytes)?;
@@ -125,11 +130,35 @@ fn old_row(columns: &Columns, layout: &[Option<usize>], record: &Record) -> Resu
         match (values.read(cell), cell.text.trim()) {
             (Ok(Some(value)), _) => Ok(OldCell::Value(value)),
             (Ok(None), "") => Ok(OldCell::Empty),
-            (Ok(None), text) => Ok(OldCell::Unknown(text.to_owned())),
+            (Ok(None), text) => match values.respelled(text).map(shown) {
+                None => Ok(OldCell::Unknown(text.to_owned())),
+                // To put any other value there might quietly change the test.
+                Some(value) => {
+                    let help =
+                        format!("if {value} is meant, spell it so; otherwise empty the cell");
+                    Err(values
+                        .unknown(text)
+                        .help(help)
+                        .at(record.place.clone())
+                        .into())
+                }
+            },
             (Err(fault), _) => Err(fault.at(record.place.clone()).into()),
         }
     });
-    row.collect()
+    let row: Vec<OldCell> = row.collect::<Result<_>>()?;
+    let is_filled = |(cell, position): (&OldCell, &Option<usize>)| {
+        cell.value().is_some() && position.is_some_and(|at| !record.cell(at).text.is_empty())
+    };
+    if layout.iter().flatten().count() >= TELLING_COLUMNS
+        && row.iter().any(|cell| cell.value().is_none())
+        && !row.iter().zip(layout).any(is_filled)
+    {
+        let help = "take out a line that is a heading or a total; give a test at least one value";
+        let fault = Diagnostic::new("this row holds no value of any parameter").help(help);
+        return Err(fault.at(record.place.clone()).into());
+    }
+    Ok(row)
 }
 
 fn style_of(found: &Found, content: &Content, bytes: &[u8]) -> Style {

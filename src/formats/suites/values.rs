@@ -1,8 +1,9 @@
 //! Matches a cell to a value of its parameter.
 //!
 //! Values keep their spelling, so only what cannot be meant otherwise is forgiven: blanks around
-//! a cell, the case of `true` and `false`, and 0 and 1 for a Boolean. A number in a workbook has no
-//! spelling, so it is the one value that a spreadsheet would turn into that number.
+//! a cell, the case of `true` and `false`, 0 and 1 for a Boolean, and 4.0 among whole numbers. A
+//! number in a workbook has no spelling, so it is the one value that a spreadsheet would turn into
+//! that number.
 
 use rustc_hash::FxHashMap;
 
@@ -21,6 +22,9 @@ pub(super) struct Values<'a> {
     /// The values that stand for false and for true.
     truths: [Option<u32>; 2],
     is_boolean: bool,
+    are_whole_numbers: bool,
+    /// By their names without case or spacing.
+    folded: FxHashMap<String, u32>,
     /// By the bits of the number that they spell.
     numbers: FxHashMap<u64, Vec<u32>>,
 }
@@ -46,6 +50,11 @@ impl<'a> Values<'a> {
         Self {
             parameter,
             numbers,
+            are_whole_numbers: values()
+                .all(|(text, _)| text.is_empty() || text.parse::<i64>().is_ok()),
+            folded: values()
+                .map(|(text, position)| (fold(text), position))
+                .collect(),
             positions: parameter.names().collect(),
             truths: truths(is_boolean),
             is_boolean,
@@ -87,7 +96,24 @@ impl<'a> Values<'a> {
         let exact = |text| self.positions.get(text).copied();
         exact(cell)
             .or_else(|| exact(rearm(cell.trim())))
+            .or_else(|| {
+                exact(
+                    cell.trim()
+                        .strip_suffix(".0")
+                        .filter(|whole| self.are_whole_numbers && !whole.is_empty())?,
+                )
+            })
             .or_else(|| self.truths[truth(cell.trim(), self.is_boolean)?])
+    }
+
+    /// The value that a spreadsheet may have turned into this cell.
+    pub fn respelled(&self, cell: &str) -> Option<&str> {
+        let mut readings = ["", "."]
+            .into_iter()
+            .map(|comma| cell.trim().replace(',', comma));
+        let as_number = readings.find_map(|text| self.same_number(&text).first());
+        let value = as_number.or_else(|| self.folded.get(&fold(cell)))?;
+        Some(&self.parameter.values[*value as usize])
     }
 
     /// The message for a cell that holds no value.
@@ -97,10 +123,10 @@ impl<'a> Values<'a> {
             "" => format!("this row has no value for {name}"),
             _ => format!("{} is not a value of {name}", shown(cell)),
         };
-        let help = if let Some(&value) = self.same_number(&cell.replace(',', ".")).first() {
+        let help = if let Some(value) = self.respelled(cell) {
             format!(
                 "the model spells it {}; in a spreadsheet, format the column as text",
-                shown(&values[value as usize])
+                shown(value)
             )
         } else if let Some(value) = nearest(cell, values) {
             format!("did you mean {}?", shown(value))
@@ -109,6 +135,10 @@ impl<'a> Values<'a> {
         };
         Diagnostic::new(message).help(help)
     }
+}
+
+fn fold(text: &str) -> String {
+    text.split_whitespace().collect::<String>().to_lowercase()
 }
 
 /// The bits of the number that a spreadsheet makes of a text.
@@ -186,5 +216,7 @@ mod tests {
         assert_eq!(find(&["0", "1", "2"], "true"), None);
         assert_eq!(find(&["true", "True"], "TRUE"), None);
         assert_eq!(find(&["5.9", "5.10"], "5.1"), None);
+        assert_eq!(find(&["5", "5.1"], "5.0"), None);
+        assert_eq!(find(&["5", "6"], "6.0"), Some(1));
     }
 }
