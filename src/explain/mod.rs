@@ -23,6 +23,11 @@ use crate::model::{Expr, Model, Rule};
 
 /// The work to spend on making the reason for one listed finding smallest.
 const LISTED_EFFORT: u64 = 10_000_000;
+/// How many findings of each kind are listed: all of a model that was written by hand, and a taste
+/// of a larger one, where they run to thousands and each reason costs a pass over all rules.
+const LISTED: usize = 100;
+const LISTED_IF_LARGE: usize = 10;
+const MANY_RULES: usize = 500;
 
 /// Settings of [`impossible`], [`idle_rules`] and [`extent`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,8 +41,8 @@ pub struct ExplainOptions {
 
 impl ExplainOptions {
     fn listed(&self, model: &Model) -> usize {
-        let usual = if model.rules.len() > 500 { 10 } else { 100 };
-        self.list.unwrap_or(usual)
+        let is_large = model.rules.len() > MANY_RULES;
+        (self.list).unwrap_or(if is_large { LISTED_IF_LARGE } else { LISTED })
     }
 }
 

@@ -277,7 +277,7 @@ fn as_implication(model: &Model, parts: &[Expr]) -> Option<(Vec<Expr>, Vec<Expr>
         match part {
             Expr::Not(cause) => causes.push(Expr::clone(cause)),
             Expr::Is(at, 0) if model.parameters[*at].values == ["0", "1"] => {
-                causes.push(Expr::Is(*at, 1))
+                causes.push(Expr::Is(*at, 1));
             }
             effect => effects.push(effect.clone()),
         }

@@ -103,7 +103,7 @@ impl PairMap {
     }
 
     /// Nothing if the model has no pair.
-    pub fn html(&self, model: &Model, rows: usize) -> String {
+    pub fn html(&self, model: &Model, rows: usize, strength: usize) -> String {
         if self.parameters.len() < 2 {
             return String::new();
         }
@@ -140,11 +140,16 @@ impl PairMap {
                 " Each line stands for {count} neighbouring parameters and is named for the first."
             ),
         };
+        let optional = if strength == 1 {
+            " Strength 1 does not ask for them."
+        } else {
+            ""
+        };
         format!(
             r#"<section><h2>Pairs, parameter by parameter</h2>
-<p class="note">A square holds the possible pairs of values of two parameters; point at it for the counts.{sharing}</p>
-<p class="legend"><span><i class="full ramp"></i>All covered: the darker, the later the row that completes it</span>
-<span><i class="gap ramp"></i>Some missing: the darker, the more</span><span><i class="none"></i>No pair is possible</span></p>
+<p class="note">A square holds the possible pairs of values of two parameters; point at it for the counts.{optional}{sharing}</p>
+<p class="legend"><span><i class="full ramp"></i>All covered, by the row shown: darker is later</span>
+<span><i class="gap ramp"></i>Some missing (−n): darker is more</span><span><i class="none"></i>No pair is possible</span></p>
 <svg class="map" width="{breadth}" viewBox="0 0 {breadth} {breadth}" role="img" aria-label="Coverage of pairs for each two parameters">{}</svg></section>
 "#,
             parts.concat()

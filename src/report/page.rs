@@ -31,7 +31,9 @@ pub(super) fn page(report: &Report, measures: &Measures) -> String {
         faults = faults(report, measures),
         coverage = coverage(measures),
         search = search(&report.history.0),
-        map = measures.map.html(report.model, report.suite.rows.len()),
+        map = measures
+            .map
+            .html(report.model, report.suite.rows.len(), measures.strength),
         impossible = impossible(report, measures),
         rows = rows::section(report, measures),
     )
@@ -136,9 +138,7 @@ fn impossible(report: &Report, measures: &Measures) -> String {
     let lists = lists(&found.sections(report.model));
     let note = match (lists.is_empty(), found.is_cut_short) {
         (true, false) => "Every combination is possible.".to_owned(),
-        (false, false) => {
-            "These need no covering, and nor does any combination that includes one.".to_owned()
-        }
+        (false, false) => "What no valid row can hold needs no covering.".to_owned(),
         (_, true) => format!(
             "Combinations of more than {} values are too many to go through.",
             found.widest

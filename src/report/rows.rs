@@ -16,13 +16,13 @@ pub(super) fn section(report: &Report, measures: &Measures) -> String {
     let rows = &report.suite.rows;
     let columns: Vec<_> = report.model.columns().map(|(_, column)| column).collect();
     let carried = rows.len().min(MAX_CELLS / (columns.len() + 4));
-    let mut notes: Vec<String> = (measures.covered[..carried].iter())
-        .map(|&covered| {
-            measures
-                .possible()
-                .map_or_else(|| grouped(covered), |all| share(covered, all))
-        })
-        .collect();
+    let note = |&covered: &u128| match (measures.possible(), measures.is_estimated) {
+        (Some(all), false) => share(covered, all),
+        (Some(all), true) => format!("≈ {:.1}%", 100.0 * covered as f64 / all.max(1) as f64),
+        (None, false) => grouped(covered),
+        (None, true) => format!("≈ {}", grouped(covered)),
+    };
+    let mut notes: Vec<String> = measures.covered[..carried].iter().map(note).collect();
     for invalid in measures
         .verdict
         .invalid_rows

@@ -389,3 +389,21 @@ fn a_workbook_that_unpacks_to_more_than_the_limit_or_than_it_says_is_refused() {
         assert!(message.contains(expected), "{message}");
     }
 }
+
+#[test]
+fn aliases_take_turns_and_read_back_as_their_value() {
+    let model = model_of([Parameter {
+        aliases: vec![(1, "osx".into())],
+        ..Parameter::new("os", ["linux", "mac"])
+    }]);
+    let rows = vec![vec![1], vec![0], vec![1], vec![1]];
+    let suite = Suite { rows };
+    assert_eq!(
+        written(&model, &suite, SuiteFormat::Csv),
+        b"os\nmac\nlinux\nosx\nmac\n"
+    );
+    for &format in SuiteFormat::ALL {
+        let file = parse_suite("s", &written(&model, &suite, format), &model);
+        assert_eq!(file.unwrap().suite, suite);
+    }
+}
