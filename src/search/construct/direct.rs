@@ -23,11 +23,6 @@ pub(super) fn offer(best: &mut Best) {
     if values == 2 && (3..=7).contains(&strength) && columns <= strength + 9 {
         best.offer_sized(2 << strength, || nordstrom_robinson(strength));
     }
-    if let Some(order) = field::orders_from(values).find(|&q| columns <= bush_columns(strength, q))
-    {
-        let full = shape.with_values(order);
-        offer_fused(best, order, full.tuples_per_set(), || bush(full));
-    }
     if strength == 2 {
         for order in field::orders_from(values).take(3) {
             let blocks = stacked_blocks(order, columns);
@@ -39,6 +34,12 @@ pub(super) fn offer(best: &mut Best) {
                 projection(order, values)
             });
         }
+    }
+    // Last, since fusing from a far larger field is slow and mostly in vain.
+    if let Some(order) = field::orders_from(values).find(|&q| columns <= bush_columns(strength, q))
+    {
+        let full = shape.with_values(order);
+        offer_fused(best, order, full.tuples_per_set(), || bush(full));
     }
 }
 

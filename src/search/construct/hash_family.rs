@@ -38,7 +38,7 @@ pub(super) fn offer(best: &mut Best, effort: &mut Effort) {
         let shape = best.shape.with_values(order);
         let least_work = shape
             .tuples_per_set()
-            .saturating_mul(10 * strength * columns)
+            .saturating_mul(3 * shape.row_cost())
             .max(20 * sets);
         if shape.tuples_per_set() >= best.below || effort.left() < least_work as u64 {
             return;
@@ -124,9 +124,8 @@ impl<'a> Descent<'a> {
         gaps: &[Vec<usize>],
         effort: &mut Effort,
     ) {
-        let rows = self.rows(blocks, layout);
-        effort.spend(rows.len() * self.shape.columns * 3 * self.shape.strength);
-        patch::offer(self.best, rows, gaps, effort);
+        effort.spend(self.size(layout) * self.shape.row_cost());
+        patch::offer(self.best, self.rows(blocks, layout), gaps, effort);
     }
 
     fn rows(&self, blocks: &[Block], layout: &[usize]) -> Rows {

@@ -28,8 +28,12 @@ use effort::Effort;
 
 /// No larger array is built.
 const MAX_CELLS: usize = 50_000_000;
+/// Writing out a formula may take this much on any budget: no other first array comes cheaper.
+const FORMULA_WORK: u64 = 20_000_000;
 /// The searches keep a set of columns in an array of this length.
 const MAX_SEARCHED_STRENGTH: usize = 8;
+/// Up to this many values, several starters under a small group mostly beat a single one.
+const FEW_VALUES: usize = 8;
 
 type Rows = Vec<Vec<u32>>;
 type Method = fn(&mut Best, &mut Effort);
@@ -59,7 +63,9 @@ pub(crate) fn construct(
     if shape.strength == 0 || shape.columns == 0 || shape.values == 0 {
         return None;
     }
-    let below = request.below.min(MAX_CELLS / shape.columns + 1);
+    let affordable = request.work.max(FORMULA_WORK) / 2 / shape.row_cost() as u64;
+    let most = affordable.min((MAX_CELLS / shape.columns) as u64) as usize;
+    let below = request.below.min(most + 1);
     smallest(shape, below, &mut Effort::new(request.work, rng, stop))
 }
 
@@ -74,9 +80,10 @@ fn smallest(shape: Shape, below: usize, effort: &mut Effort) -> Option<Rows> {
     }
     // Each share is of what the methods before have left. Large shapes are beyond the last one.
     let is_small = portfolio::is_within_reach(shape, effort.left());
+    let has_many_values = shape.values > FEW_VALUES;
     let searches: [(u64, Method); 5] = [
         (if is_small { 10 } else { 30 }, cyclotomy::offer),
-        (70, cover_starter::offer),
+        (if has_many_values { 70 } else { 20 }, cover_starter::offer),
         (if is_small { 45 } else { 80 }, hash_family::offer),
         (if is_small { 40 } else { 100 }, recursive::offer),
         (100, portfolio::offer),
@@ -110,6 +117,14 @@ impl Shape {
     fn tuples_per_set(self) -> usize {
         let exponent = self.strength.min(self.columns).min(64);
         self.values.saturating_pow(exponent as u32)
+    }
+
+    /// The work of writing out a row, and of sorting it among the others.
+    fn row_cost(self) -> usize {
+        self.columns
+            .saturating_mul(self.strength)
+            .saturating_mul(4)
+            .saturating_add(600)
     }
 
     /// Adding rows greedily ends under this many (Stein; Lovasz), so no larger array is of use.

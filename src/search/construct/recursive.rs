@@ -6,6 +6,8 @@ use super::{Best, Rows, Shape, direct, smallest};
 
 /// With more twins than this, their rows outweigh any array that they are added to.
 const MAX_TWINS: usize = 2;
+/// The cells that the search for constant rows may look at: a large array gets few starts.
+const CONSTANT_ROW_LOOKS: usize = 300_000;
 
 /// Offers the products that fit. Without work left, their parts come from formulas alone.
 pub(super) fn offer(best: &mut Best, effort: &mut Effort) {
@@ -95,7 +97,8 @@ fn make_constant_rows(rows: &mut Rows, values: usize) -> usize {
         }
         chosen
     };
-    let mut chosen = (0..rows.len().min(256))
+    let starts = (CONSTANT_ROW_LOOKS / (rows.len() * rows[0].len())).clamp(1, rows.len());
+    let mut chosen = (0..starts)
         .map(grow)
         .max_by_key(Vec::len)
         .unwrap_or_default();
