@@ -17,6 +17,11 @@ const MAX_TOTAL_WORK: u64 = 4_000_000_000;
 /// After this many other rows, the values that are left are looked up one by one.
 const FOLDED_ROWS: usize = 24;
 
+/// Once a value is so common that it should meet each later one in this many rows, a run of
+/// [`DRY_RUN`] values without a find ends the listing.
+const COMMON_MEETINGS: usize = 8;
+const DRY_RUN: usize = 64;
+
 /// What one row offers.
 pub(super) struct Offer {
     /// For each scope with a tuple in the row, its strength and its values there that no other of
@@ -61,6 +66,7 @@ impl<'a> Lister<'a> {
         let mut strong = Vec::new();
         let mut walk = Walk {
             array,
+            counts,
             slot,
             strength: 0,
             prefix: Tuple::new(),
@@ -100,7 +106,7 @@ fn strongest(rules: &Rules, mut values: Vec<u32>) -> Vec<u32> {
     let mut banned = vec![0; rules.layout.values().div_ceil(64)];
     values.retain(|&value| {
         let implied = (rules.layout.opposite(value)).is_some_and(|other| banned.has(other));
-        if !implied {
+        if !implied && rules.is_constrained(rules.layout.column(value)) {
             banned.add_all(rules.conflicts.of(value));
         }
         !implied
@@ -111,6 +117,7 @@ fn strongest(rules: &Rules, mut values: Vec<u32>) -> Vec<u32> {
 /// Lists the tuples that only one row holds, rare values first.
 struct Walk<'a> {
     array: &'a Array,
+    counts: &'a [u32],
     slot: u32,
     strength: usize,
     prefix: Tuple,
@@ -127,8 +134,12 @@ impl Walk<'_> {
             return self.finish(later);
         }
         let spare = values.len() + self.prefix.len() + 1 - self.strength;
+        let mut dry = 0;
         for (position, &value) in values[..spare].iter().enumerate() {
-            if self.work > self.limit || self.found.len() >= self.room {
+            let (found, count) = (self.found.len(), self.counts[value as usize] as usize);
+            let is_common =
+                self.strength == 2 && count * count >= COMMON_MEETINGS * self.array.len();
+            if self.work > self.limit || found >= self.room || (is_common && dry >= DRY_RUN) {
                 return;
             }
             self.work += 50 + later.len() as u64 / 2;
@@ -136,6 +147,7 @@ impl Walk<'_> {
             self.prefix.push(value);
             self.extend(&values[position + 1..], later.clone());
             self.prefix.pop();
+            dry = if self.found.len() > found { 0 } else { dry + 1 };
         }
     }
 

@@ -11,7 +11,7 @@ use super::candidates::Lister;
 use super::closure::{Closure, ban_conflicts};
 use super::judge::Judge;
 use crate::bits::{BitMatrix, Bits, ones_of};
-use crate::cover::Array;
+use crate::cover::{Array, Holders};
 use crate::logic::{Problem, Rules, Tuple};
 use crate::random::{Rng, below};
 
@@ -27,8 +27,35 @@ const TABU_STEPS: usize = 4;
 /// One step in this many goes to any row, and as many try any demand, which may prove better than
 /// the table of conflicts makes it look.
 const WANDER: usize = 8;
+/// Composing new demands gets one part in this many of the work.
+const COMPOSING_SHARE: u64 = 4;
 /// The judge's verdicts are forgotten when there are this many.
 const MAX_VERDICTS: usize = 1 << 20;
+
+/// How a round searches.
+#[derive(Clone, Copy)]
+pub(super) struct Style {
+    /// The weight that a vacant row gains each time that it fails to seat a demand.
+    pressure: u64,
+    /// Whether to seat demands that several rows hold.
+    shares: bool,
+}
+
+impl Style {
+    pub const fn sole(pressure: u64) -> Self {
+        Self {
+            pressure,
+            shares: false,
+        }
+    }
+
+    pub const fn shared(pressure: u64) -> Self {
+        Self {
+            pressure,
+            shares: true,
+        }
+    }
+}
 
 struct Candidate {
     values: Tuple,
@@ -38,6 +65,8 @@ struct Candidate {
     closed: bool,
     /// Whether the judge has found that it excludes another.
     has_rivals: bool,
+    /// Whether other rows hold it too.
+    shared: bool,
 }
 
 #[derive(Default)]
@@ -157,8 +186,7 @@ impl Clique {
         }
     }
 
-    /// `pressure` is the weight that a vacant row gains.
-    pub fn step(&mut self, pressure: u64, tools: &mut Tools<'_>, proof: &mut Proof, rng: &mut Rng) {
+    pub fn step(&mut self, style: Style, tools: &mut Tools<'_>, proof: &mut Proof, rng: &mut Rng) {
         self.steps += 1;
         tools.work += 60;
         let row = if self.vacant.is_empty() || below(rng, WANDER) == 0 {
@@ -168,7 +196,7 @@ impl Clique {
         };
         self.list(row, tools, rng);
         let was_vacant = !self.seated.has(row);
-        if let Some(candidate) = self.choose(row, tools, rng)
+        if let Some(candidate) = self.choose(row, style.shares, tools, rng)
             && let Some(displaced) = self.displaced(row, candidate, tools, rng)
         {
             if displaced.len() > 1 {
@@ -184,7 +212,7 @@ impl Clique {
             self.seat(row, candidate, tools);
             proof.raise(self.size());
         } else if was_vacant {
-            self.weights[row as usize] += pressure;
+            self.weights[row as usize] += style.pressure;
         }
     }
 
@@ -207,6 +235,7 @@ impl Clique {
         let candidate = self.candidates.len() as u32;
         self.rows[row as usize].candidates.push(candidate);
         self.candidates.push(Candidate {
+            shared: self.guide.count(&values) == Holders::Many,
             values,
             back_at: 0,
             closed: false,
@@ -285,11 +314,17 @@ impl Clique {
         Some(cost)
     }
 
-    /// The row's cheapest candidate that has rested, and of those the one that has rested longest.
-    fn choose(&mut self, row: u32, tools: &mut Tools<'_>, rng: &mut Rng) -> Option<u32> {
-        let has_room = self.rows[row as usize].candidates.len() < 2 * self.room();
-        let has_time = has_room && 4 * tools.composing < tools.work;
-        let composed = (has_time || self.rows[row as usize].candidates.is_empty())
+    /// The row's cheapest candidate that has rested, and of those a sole one that has rested longest.
+    fn choose(
+        &mut self,
+        row: u32,
+        shares: bool,
+        tools: &mut Tools<'_>,
+        rng: &mut Rng,
+    ) -> Option<u32> {
+        let listed = self.rows[row as usize].candidates.len();
+        let has_time = listed == 0 || COMPOSING_SHARE * tools.composing < tools.work;
+        let composed = (shares && has_time && listed < 2 * self.room())
             .then(|| self.compose(row, tools, rng))
             .flatten()
             .map(|demand| self.enlist(row, demand, tools));
@@ -300,16 +335,19 @@ impl Clique {
         let window = if below(rng, WANDER) == 0 { 1 } else { WINDOW };
         let rotated = after.iter().chain(before).take(window).copied();
         let mut best = None;
-        let mut least = (u64::MAX, 0);
+        let mut least = (u64::MAX, true, 0);
         for candidate in composed.into_iter().chain(rotated) {
             tools.work += 6;
-            let back_at = self.candidates[candidate as usize].back_at;
+            let Candidate {
+                back_at, shared, ..
+            } = self.candidates[candidate as usize];
             if back_at <= self.steps
+                && (shares || !shared)
                 && !(candidate == *member && self.seated.has(row))
                 && let Some(cost) = self.cost(candidate, least.0, &mut tools.work)
-                && (cost, back_at) < least
+                && (cost, shared, back_at) < least
             {
-                (best, least) = (Some(candidate), (cost, back_at));
+                (best, least) = (Some(candidate), (cost, shared, back_at));
             }
         }
         best

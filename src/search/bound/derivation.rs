@@ -13,7 +13,7 @@ use crate::cover::Array;
 use crate::logic::{Problem, Rules, Scope, Tuple};
 
 /// How many of the largest groups get a turn at making the first split.
-const FIRST_SPLITS: usize = 12;
+const FIRST_SPLITS: usize = 6;
 /// The work of one search for free columns; the bound grows only with their logarithm.
 const MAX_FREE_WORK: u64 = 1_000_000;
 

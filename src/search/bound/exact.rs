@@ -23,8 +23,8 @@ const MAX_WORK: u64 = 10_000_000_000;
 /// A scan ends once it has this many gaps to choose from. It meets the rare ones first.
 const MAX_GAPS: usize = 4000;
 /// Each answer adds this many demands, and one more for every [`GROWTH`] that the solver has.
-const LEAST_BATCH: usize = 8;
-const GROWTH: usize = 6;
+const LEAST_BATCH: usize = 2;
+const GROWTH: usize = 24;
 
 pub(super) struct Exact<'a> {
     problem: &'a Problem,
@@ -105,7 +105,7 @@ impl<'a> Exact<'a> {
         let current = self.attempt.take().filter(|it| it.shape() == shape(proof));
         let before = current.as_ref().map_or(0, |attempt| attempt.solver.work);
         let mut attempt = current.unwrap_or_else(|| Attempt {
-            solver: RowSolver::new(self.problem),
+            solver: RowSolver::for_proofs(self.problem),
             pinned: proof.clique.clone(),
             banned: BitMatrix::new(proof.rows, best.values()),
             given: 0,
@@ -186,7 +186,7 @@ impl<'a> Exact<'a> {
         }
         found.sort_by_cached_key(|gap| {
             let holders = best.slots_with(gap).take(4).count();
-            (holders, places(&attempt.banned, gap).count())
+            (places(&attempt.banned, gap).count(), holders)
         });
         found.truncate(LEAST_BATCH + self.demands.len() / GROWTH);
         self.demands.append(found);

@@ -45,7 +45,7 @@ impl<'a> Judge<'a> {
             Err(Refusal::DeadEnd) if row_size(self.problem) > MAX_ROW_SIZE => false,
             Err(Refusal::DeadEnd) => {
                 let solver = self.solver.get_or_insert_with(|| {
-                    let mut solver = RowSolver::new(self.problem);
+                    let mut solver = RowSolver::for_questions(self.problem);
                     solver.add_row(std::iter::empty());
                     solver
                 });

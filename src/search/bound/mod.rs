@@ -57,7 +57,7 @@ impl Proof {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Method {
     Columns,
     Derivation,
@@ -74,7 +74,7 @@ pub(crate) struct Bound<'a> {
     derivations: Vec<Derivation<'a>>,
     cliques: Rounds<'a>,
     exact: Exact<'a>,
-    /// The work of each [`Method`].
+    /// The work that counts against each [`Method`].
     spent: [u64; 4],
 }
 
@@ -120,7 +120,12 @@ impl<'a> Bound<'a> {
                 Method::Clique => self.cliques.run(best, &mut self.proof, turn, rng),
                 Method::Exact => self.exact.run(best, &mut self.proof, turn),
             };
-            self.spent[method as usize] += spent;
+            let handicap = if method == Method::Clique {
+                self.cliques.handicap()
+            } else {
+                1
+            };
+            self.spent[method as usize] += handicap * spent;
             done += spent;
         }
         done
@@ -136,7 +141,7 @@ impl<'a> Bound<'a> {
     fn next_method(&self, best: &Array) -> Option<Method> {
         let searches = self.cliques.has_work(best);
         // The solver is only as good as the clique that breaks its symmetry.
-        let solves = self.exact.has_work(&self.proof) && (!searches || self.cliques.has_stalled());
+        let solves = self.exact.has_work(&self.proof) && (!searches || self.cliques.has_settled());
         let methods = [
             (Method::Columns, !self.columns.is_empty()),
             (Method::Derivation, !self.derivations.is_empty()),

@@ -1,7 +1,7 @@
-//! Runs the clique search in rounds of varied pressure, from the best clique or from nothing.
+//! Runs the clique search in rounds of different styles, since no one style suits every model.
 
 use super::Proof;
-use super::clique::{Clique, Tools};
+use super::clique::{Clique, Style, Tools};
 use crate::cover::Array;
 use crate::logic::{Problem, Tuple};
 use crate::random::Rng;
@@ -9,33 +9,44 @@ use crate::random::Rng;
 /// The search keeps a few tables of rows times values bits, and one more for each scope.
 const MAX_TABLE_BITS: usize = 1 << 29;
 const TABLES: usize = 4;
-/// The weight that a vacant row gains, by round. High pressure suits a clique that can fill the
-/// array, low pressure one that must leave many rows vacant.
-const PRESSURES: [u64; 3] = [8, 1, 64];
 /// The first round ends after this many steps for each row without a larger clique. Each round
 /// that gains nothing adds as many.
 const PATIENCE: usize = 16;
 /// After this many rounds in a row that gain nothing, only a smaller array revives the search.
-const MAX_IDLE_ROUNDS: usize = 60;
-/// A smaller array takes over as the guide after this much work for each bit of the present one.
-const GUIDE_LIFE: u64 = 16;
+const MAX_FRUITLESS: usize = 60;
+
+/// What a round starts from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Start {
+    Nothing,
+    Best,
+}
+
+/// High pressure suits a clique that can fill the array, low pressure one that must leave many
+/// rows vacant. Shared demands fill the last gaps, but crowd out better ones if let in early.
+const ROUNDS: [(Start, Style); 7] = [
+    (Start::Nothing, Style::sole(64)),
+    (Start::Best, Style::shared(8)),
+    (Start::Best, Style::sole(256)),
+    (Start::Best, Style::shared(64)),
+    (Start::Nothing, Style::sole(8)),
+    (Start::Best, Style::shared(1)),
+    (Start::Nothing, Style::shared(16)),
+];
 
 pub(super) struct Rounds<'a> {
     problem: &'a Problem,
     search: Option<(Clique, Tools<'a>)>,
-    /// The work at which a smaller array may become the guide.
-    guide_until: u64,
     /// The members of the best clique that the round has yet to seat.
     waiting: Vec<Tuple>,
     round: usize,
-    /// Rounds in a row that have gained nothing.
+    /// Rounds in a row that have gained nothing with the present guide.
     fruitless: usize,
     /// The size of the best clique when the round began.
     record: usize,
     /// The largest size in this round, and the steps since it was reached.
     peak: usize,
     idle_steps: usize,
-    stalled: bool,
 }
 
 impl<'a> Rounds<'a> {
@@ -43,14 +54,12 @@ impl<'a> Rounds<'a> {
         Self {
             problem,
             search: None,
-            guide_until: 0,
             waiting: Vec::new(),
             round: 0,
             fruitless: 0,
             record: 0,
             peak: 0,
             idle_steps: 0,
-            stalled: false,
         }
     }
 
@@ -58,46 +67,48 @@ impl<'a> Rounds<'a> {
         let tables = TABLES + self.problem.scopes.len();
         let is_news = |(clique, _): &(Clique, _)| best.len() < clique.rows();
         (best.len() * best.values()).saturating_mul(tables) <= MAX_TABLE_BITS
-            && (self.fruitless < MAX_IDLE_ROUNDS || self.search.as_ref().is_some_and(is_news))
+            && (self.fruitless < MAX_FRUITLESS || self.search.as_ref().is_some_and(is_news))
     }
 
-    /// Whether some round has gained nothing.
-    pub fn has_stalled(&self) -> bool {
-        self.stalled
+    /// Whether the first rounds, which find most of a clique, are over.
+    pub fn has_settled(&self) -> bool {
+        self.round >= 2
+    }
+
+    /// How many times over its work should count against other methods.
+    pub fn handicap(&self) -> u64 {
+        1 + (self.fruitless / ROUNDS.len()) as u64
     }
 
     /// Searches for about `work`, and returns the work done.
     pub fn run(&mut self, best: &Array, proof: &mut Proof, work: u64, rng: &mut Rng) -> u64 {
         let before = self.search.as_ref().map_or(0, |(_, tools)| tools.work());
-        let (old, mut tools) = match self.search.take() {
-            Some((clique, tools)) => (Some(clique), tools),
-            None => (None, Tools::new(self.problem)),
-        };
-        let lasts = before < self.guide_until && self.fruitless < MAX_IDLE_ROUNDS;
-        let kept = old.filter(|clique| clique.rows() <= best.len() || lasts);
-        let mut clique = kept.unwrap_or_else(|| {
-            self.guide_until = before + GUIDE_LIFE * (best.len() * best.values()) as u64;
-            (self.round, self.fruitless) = (0, 0);
-            self.begin_round(proof);
-            Clique::new(best, &mut tools)
+        let (mut clique, mut tools) = self.search.take().unwrap_or_else(|| {
+            let mut tools = Tools::new(self.problem);
+            (Clique::new(best, &mut tools), tools)
         });
-        while tools.work() - before < work
-            && proof.rows < best.len()
-            && self.fruitless < MAX_IDLE_ROUNDS
-        {
-            if let Some(member) = self.waiting.pop() {
+        while tools.work() - before < work && proof.rows < best.len() {
+            let is_outdated = best.len() < clique.rows();
+            let patience = if is_outdated { 1 } else { 1 + self.fruitless };
+            if self.fruitless >= MAX_FRUITLESS && !is_outdated {
+                break;
+            } else if let Some(member) = self.waiting.pop() {
                 clique.adopt(member, &mut tools);
-                continue;
-            }
-            let pressure = PRESSURES[self.round % PRESSURES.len()];
-            clique.step(pressure, &mut tools, proof, rng);
-            self.idle_steps += 1;
-            if clique.size() > self.peak {
-                (self.peak, self.idle_steps) = (clique.size(), 0);
-            } else if self.idle_steps > PATIENCE * clique.rows() * (1 + self.fruitless) {
+            } else if self.idle_steps <= PATIENCE * clique.rows() * patience {
+                clique.step(ROUNDS[self.round % ROUNDS.len()].1, &mut tools, proof, rng);
+                self.idle_steps += 1;
+                if clique.size() > self.peak {
+                    (self.peak, self.idle_steps) = (clique.size(), 0);
+                }
+            } else {
                 clique.save(proof);
-                clique.clear();
-                self.end_round(proof);
+                self.next_round(proof);
+                if is_outdated {
+                    clique = Clique::new(best, &mut tools);
+                    self.fruitless = 0;
+                } else {
+                    clique.clear();
+                }
             }
         }
         clique.save(proof);
@@ -106,18 +117,12 @@ impl<'a> Rounds<'a> {
         done
     }
 
-    fn end_round(&mut self, proof: &Proof) {
+    fn next_round(&mut self, proof: &Proof) {
         let gained = proof.clique.len() > self.record;
         self.fruitless = if gained { 0 } else { self.fruitless + 1 };
-        self.stalled |= !gained;
         self.round += 1;
-        self.begin_round(proof);
-    }
-
-    fn begin_round(&mut self, proof: &Proof) {
         (self.record, self.peak, self.idle_steps) = (proof.clique.len(), 0, 0);
-        self.waiting.clear();
-        if self.round.is_multiple_of(2) {
+        if ROUNDS[self.round % ROUNDS.len()].0 == Start::Best {
             self.waiting.clone_from(&proof.clique);
         }
     }

@@ -52,9 +52,18 @@ pub(super) fn row_size(problem: &Problem) -> usize {
 }
 
 impl<'a> RowSolver<'a> {
-    pub fn new(problem: &'a Problem) -> Self {
-        // Preprocessing would be undone by the clauses that come later.
-        let mut cadical = cadical::Solver::with_config("plain").expect("CaDiCaL has this preset");
+    /// For many easy questions, each of which would undo the preprocessing.
+    pub fn for_questions(problem: &'a Problem) -> Self {
+        Self::new(problem, "plain")
+    }
+
+    /// For a hard one.
+    pub fn for_proofs(problem: &'a Problem) -> Self {
+        Self::new(problem, "default")
+    }
+
+    fn new(problem: &'a Problem, preset: &str) -> Self {
+        let mut cadical = cadical::Solver::with_config(preset).expect("CaDiCaL has this preset");
         cadical.set_callbacks(Some(Meter::default()));
         Self {
             formula: &problem.formula,
@@ -154,7 +163,7 @@ impl<'a> RowSolver<'a> {
 
     /// Whether the rows exist, with these values in the first, if about `work` can tell.
     pub fn solve(&mut self, assumed: &[u32], work: u64) -> Option<bool> {
-        let conflict_work = 2000 + 120 * (self.size as u64).isqrt();
+        let conflict_work = 4000 + 120 * (self.size as u64).isqrt();
         let conflicts = (work / conflict_work).clamp(10, 100_000) as i32;
         let limited = self.cadical.set_limit("conflicts", conflicts);
         limited.expect("CaDiCaL has this limit");
