@@ -146,6 +146,22 @@ impl Truth {
         bound.rows()
     }
 
+    /// The bound that the solver reaches with no help from the local search.
+    fn solved_bound(&self) -> usize {
+        let array = self.array(&mut rng());
+        let mut bound = Bound::new(&self.problem, &array);
+        for _ in 0..8 {
+            if !bound.exact.is_solved() && bound.exact.has_work(&bound.proof) {
+                bound.exact.run(&array, &mut bound.proof, 1_000_000);
+            }
+        }
+        if let Some(smallest) = bound.take_array() {
+            self.assert_complete(&smallest);
+            assert_eq!(smallest.len(), bound.rows());
+        }
+        bound.rows()
+    }
+
     /// The size of the clique that the local search finds on its own.
     fn clique_size(&self) -> usize {
         let mut proof = Proof::default();
@@ -344,12 +360,14 @@ fn bounds_end_at_the_minimum_of_random_models() {
             let (counted, clique) = (truth.counted_bound(), bound.proof.clique.len());
             confirmed += 1;
             by_clique += usize::from(clique > counted);
-            by_solver += usize::from(bound.rows() > clique.max(counted));
+            let solved = truth.solved_bound();
+            assert!(solved <= best.len(), "{model:?}");
+            by_solver += usize::from(solved > counted);
         }
     }
     let reached = [confirmed, by_clique, by_solver];
     assert!(
-        confirmed > 80 && by_clique > 10 && by_solver > 0,
+        confirmed > 80 && by_clique > 10 && by_solver > 10,
         "{reached:?}"
     );
 }
