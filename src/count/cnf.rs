@@ -7,10 +7,9 @@ use std::ops::Not;
 
 use crate::lists::Lists;
 use crate::logic::formula::Formula;
-use crate::model::{Model, Role};
 
-/// Longer clauses are cut into pieces.
-const LONGEST_CLAUSE: usize = 64;
+/// Longer clauses are cut into pieces. Pieces hide that clauses share literals, so this is high.
+const LONGEST_CLAUSE: usize = 400;
 /// The literals of a piece: few enough to decide one by one, enough to keep the tree flat.
 const PIECE: usize = 16;
 
@@ -60,21 +59,25 @@ pub(super) struct Cnf {
     pub clauses: Lists<Lit>,
     /// By variable.
     pub counted: Vec<bool>,
+    /// By variable: the first of the variables that spell one column's value. They are numbered
+    /// consecutively, each before those that refine it.
+    pub leaders: Vec<u32>,
     /// For each parameter, the literal of each value. Empty for a hidden parameter.
     pub literals: Vec<Vec<Lit>>,
 }
 
 impl Cnf {
-    pub fn new(formula: &Formula, model: &Model) -> Self {
+    /// `counted` says which of the first columns are counted.
+    pub fn new(formula: &Formula, counted: &[bool]) -> Self {
         let mut cnf = Self {
             clauses: Lists::default(),
             counted: vec![true],
-            literals: vec![Vec::new(); model.parameters.len()],
+            leaders: vec![0],
+            literals: vec![Vec::new(); counted.len()],
         };
         let mut of_value = Vec::with_capacity(formula.layout.values());
         for column in 0..formula.layout.columns() {
-            let parameter = model.parameters.get(column);
-            let counted = parameter.is_some_and(|parameter| parameter.role != Role::Hidden);
+            let counted = counted.get(column) == Some(&true);
             let values = cnf.choice(formula.layout.size(column as u32), counted);
             of_value.extend_from_slice(&values);
             if counted {
@@ -92,6 +95,12 @@ impl Cnf {
 
     pub fn variables(&self) -> usize {
         self.counted.len()
+    }
+
+    /// Whether the variable is one of several that spell a column's value.
+    pub fn is_digit(&self, variable: usize) -> bool {
+        let leader = self.leaders[variable];
+        self.leaders.get(leader as usize + 1) == Some(&leader)
     }
 
     /// The variables that occur in a clause, ascending.
@@ -113,6 +122,7 @@ impl Cnf {
     }
 
     fn fresh(&mut self, counted: bool) -> Lit {
+        self.leaders.push(self.counted.len() as u32);
         self.counted.push(counted);
         Lit::new(self.counted.len() as u32 - 1, true)
     }
@@ -135,6 +145,7 @@ impl Cnf {
     /// leaves fix all nodes, and the tree takes linear space and falls apart when it is decided.
     fn choice(&mut self, size: usize, counted: bool) -> Vec<Lit> {
         let mut leaves = Vec::with_capacity(size);
+        let leader = self.variables();
         let mut open = vec![(Lit::TRUE, size)];
         while let Some((node, size)) = open.pop() {
             if size == 1 {
@@ -151,6 +162,7 @@ impl Cnf {
             self.add([!left, !right]);
             open.extend([(right, size - size / 2), (left, size / 2)]);
         }
+        self.leaders[leader..].fill(leader as u32);
         leaves
     }
 

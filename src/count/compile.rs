@@ -17,7 +17,7 @@ pub(super) fn compile(cnf: &Cnf, guard: &Guard<'_>) -> Halting<Circuit> {
     let compiler = Compiler {
         cnf,
         guard,
-        splitter: Splitter::new(cnf, &order::depths(cnf, guard)?),
+        splitter: Splitter::new(cnf, order::depths(cnf, guard)?),
         engine: Engine::new(cnf),
         cache: Cache::default(),
         circuit: Circuit::new(cnf.variables()),

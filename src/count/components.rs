@@ -3,6 +3,8 @@
 //! Only given clauses link variables; learned ones would link everything. Propagation is complete
 //! when a split starts, so a clause that is not satisfied has two open literals or more.
 
+use std::cmp::Reverse;
+
 use super::cache::Key;
 use super::cnf::{Cnf, Lit};
 use super::engine::Engine;
@@ -26,12 +28,6 @@ impl Component {
     }
 }
 
-/// A pivot gains these for each unsatisfied clause of two literals and of more that it is in, and
-/// loses the last for each level below the root of the tree decomposition.
-const PAIR_SCORE: i64 = 10;
-const CLAUSE_SCORE: i64 = 10;
-const LEVEL_SCORE: i64 = 100;
-
 /// The label of a variable that is assigned, or outside the split.
 const CLOSED: u32 = u32::MAX;
 /// The label of an open variable that no component has reached yet.
@@ -50,15 +46,16 @@ pub(super) struct Splitter<'a> {
     splits: u64,
     /// By variable: the position of its component. [`CLOSED`] between splits.
     labels: Vec<u32>,
-    /// By variable: how good a pivot it is in this split, and before its clauses are counted.
-    scores: Vec<i64>,
-    base_scores: Vec<i64>,
+    /// By variable: its unsatisfied clauses in this split.
+    occurrences: Vec<u32>,
+    /// By variable: its depth in the tree decomposition.
+    depths: Vec<u32>,
     reached: Vec<u32>,
     shortened: Vec<u32>,
 }
 
 impl<'a> Splitter<'a> {
-    pub fn new(cnf: &'a Cnf, depths: &[u32]) -> Self {
+    pub fn new(cnf: &'a Cnf, depths: Vec<u32>) -> Self {
         let (mut partners, mut long_clauses) = (Lists::default(), Lists::default());
         let by_variable = cnf.clauses.index_by(cnf.variables(), Lit::variable);
         for (variable, clauses) in by_variable.iter().enumerate() {
@@ -81,11 +78,8 @@ impl<'a> Splitter<'a> {
             visits: vec![(0, Lit::FALSE); cnf.clauses.len()],
             splits: 0,
             labels: vec![CLOSED; cnf.variables()],
-            scores: vec![0; cnf.variables()],
-            base_scores: depths
-                .iter()
-                .map(|&it| -LEVEL_SCORE * i64::from(it))
-                .collect(),
+            occurrences: vec![0; cnf.variables()],
+            depths,
             reached: Vec::new(),
             shortened: Vec::new(),
         }
@@ -116,7 +110,7 @@ impl<'a> Splitter<'a> {
         for &variable in variables {
             if engine.assigned(variable).is_none() {
                 self.labels[variable as usize] = UNREACHED;
-                self.scores[variable as usize] = self.base_scores[variable as usize];
+                self.occurrences[variable as usize] = 0;
             }
         }
         let mut parts: Vec<(Vec<u32>, Vec<u32>)> = Vec::new();
@@ -146,7 +140,7 @@ impl<'a> Splitter<'a> {
                 .iter()
                 .filter(|&&it| self.cnf.counted[it as usize]);
             Component {
-                pivot: counted.max_by_key(|&&it| self.scores[it as usize]).copied(),
+                pivot: counted.max_by_key(|&&it| self.merit(it as usize)).copied(),
                 key: Key::new([&variables, &shortened]),
                 variables,
             }
@@ -154,7 +148,18 @@ impl<'a> Splitter<'a> {
         components.collect()
     }
 
-    /// Labels all that is linked to `start`, scores it, and gives the work that this took.
+    /// How good a pivot is: nearest to the root, then in the most clauses. Many-valued columns are
+    /// spelt out one at a time and in a fixed order, or every subset of values would be a state.
+    fn merit(&self, variable: usize) -> impl Ord + use<> {
+        let digit = self.cnf.is_digit(variable).then_some(Reverse(variable));
+        (
+            Reverse(self.depths[variable]),
+            digit,
+            self.occurrences[variable],
+        )
+    }
+
+    /// Labels all that is linked to `start`, counts its clauses, and gives the work that this took.
     fn reach(&mut self, start: u32, label: u32, engine: &Engine) -> usize {
         self.shortened.clear();
         self.reached.clear();
@@ -173,7 +178,7 @@ impl<'a> Splitter<'a> {
             };
             let partners = self.partners.get(variable);
             let open = partners.iter().filter(|&&it| meet(it as usize)).count();
-            self.scores[variable as usize] += PAIR_SCORE * open as i64;
+            self.occurrences[variable as usize] += open as u32;
             let clauses = self.long_clauses.get(variable);
             work += 2 * (partners.len() + clauses.len());
             for &clause in clauses {
@@ -192,7 +197,8 @@ impl<'a> Splitter<'a> {
                 let mut is_whole = true;
                 for literal in literals {
                     is_whole &= meet(literal.variable());
-                    self.scores[literal.variable()] += CLAUSE_SCORE;
+                    let count = &mut self.occurrences[literal.variable()];
+                    *count = count.wrapping_add(1);
                 }
                 if !is_whole {
                     self.shortened.push(clause);

@@ -128,9 +128,29 @@ impl Engine {
             + self.clauses.len() * (size_of::<Clause>() + 2 * size_of::<Watch>())
     }
 
-    /// Switches a clause off or on. No literal may be fixed for good in between.
-    pub fn enable(&mut self, clause: u32, enabled: bool) {
-        self.clauses[clause as usize].enabled = enabled;
+    /// The level at which a literal became true, if it is.
+    pub fn level_of(&self, literal: Lit) -> Option<usize> {
+        (self.is_true(literal)).then(|| self.level_of[literal.variable()] as usize)
+    }
+
+    /// Switches a clause off, and undoes the level that rests on it, if any.
+    pub fn suspend(&mut self, clause: u32) {
+        self.clauses[clause as usize].enabled = false;
+        let literals = self.literals[self.clauses[clause as usize].range()].iter();
+        let mut forced = literals.filter(|it| self.reason[it.variable()] == clause);
+        if let Some(level) = forced.find_map(|&literal| self.level_of(literal)) {
+            self.backtrack(level.saturating_sub(1));
+        }
+    }
+
+    /// Switches a clause on again. The levels that are open may overlook it.
+    pub fn resume(&mut self, clause: u32) {
+        self.clauses[clause as usize].enabled = true;
+    }
+
+    /// Takes out a clause that is switched off, so that it costs nothing any more.
+    pub fn remove(&mut self, clause: u32) {
+        self.clauses[clause as usize].length = 0;
     }
 
     /// The given clauses that are switched on.
@@ -139,9 +159,11 @@ impl Engine {
         given.map(|clause| &self.literals[clause.range()])
     }
 
-    /// Adds, at level 0, a clause of open literals that leaves the formula satisfiable.
+    /// Adds a clause that leaves the formula satisfiable, of literals that level 0 leaves open.
+    /// The levels that are open may overlook it, and a unit undoes them.
     pub fn add(&mut self, clause: &[Lit]) {
         if let [unit] = *clause {
+            self.backtrack(0);
             self.force(unit);
         } else {
             self.store(clause, 0);
@@ -300,7 +322,7 @@ impl Engine {
     fn visit(&mut self, watch: &mut Watch, falsified: Lit, conflict: &mut Option<u32>) -> bool {
         let clause = self.clauses[watch.clause as usize];
         if !clause.enabled {
-            return true;
+            return clause.length > 0;
         }
         let literals = &mut self.literals[clause.range()];
         if literals[0] == falsified {

@@ -27,6 +27,7 @@ mod order;
 mod projection;
 mod sampler;
 mod simplify;
+mod tally;
 mod weights;
 
 use std::borrow::Cow;
@@ -41,7 +42,7 @@ pub use weights::Weights;
 use crate::error::{Diagnostic, Error, Result};
 use crate::logic::encode::{Encoding, encode};
 use crate::logic::solver::Solver;
-use crate::model::{Expr, Model, Parameter, Rule};
+use crate::model::{Expr, Model, Parameter, Role, Rule};
 use crate::search::budget::Observer;
 use circuit::Circuit;
 use cnf::{Cnf, Lit};
@@ -85,8 +86,8 @@ pub struct Question {
 pub fn count(model: &Model, options: &CountOptions, observer: &dyn Observer) -> Result<Answer> {
     let guard = Guard::start(options.limits, observer);
     options.weights.validate(model)?;
-    let encoding = encode_configurations(model)?;
-    let total = compile(model, &encoding, &guard).and_then(|compiled| {
+    let clauses = encode_configurations(model)?;
+    let total = compile(&clauses, &guard).and_then(|compiled| {
         let total = compiled.map(|compiled| options.weights.total(model, &compiled, &guard));
         total.transpose()
     });
@@ -105,8 +106,16 @@ struct Compiled {
     literals: Vec<Vec<Lit>>,
 }
 
-/// The model's rules as clauses, with the rule that at most one value is invalid.
-fn encode_configurations(model: &Model) -> Result<Encoding> {
+/// A model's rules as clauses, with the rule that at most one value is invalid.
+struct Configurations {
+    encoding: Encoding,
+    /// For the first columns, whether they tell configurations apart. The others do not.
+    counted: Vec<bool>,
+    /// How many columns are the model's parameters.
+    parameters: usize,
+}
+
+fn encode_configurations(model: &Model) -> Result<Configurations> {
     let mut whole = Cow::Borrowed(model);
     let invalid = (model.parameters.iter().enumerate()).filter(|(_, it)| !it.negative.is_empty());
     let invalid = invalid.map(|(position, parameter)| {
@@ -123,18 +132,25 @@ fn encode_configurations(model: &Model) -> Result<Encoding> {
         whole.to_mut().parameters.push(Parameter::new("", [""]));
     }
     whole.validate(Some(1))?;
-    encode(&whole)
+    tally::add_tallies(&mut whole);
+    let roles = whole.parameters.iter().map(|parameter| parameter.role);
+    Ok(Configurations {
+        encoding: encode(&whole)?,
+        counted: roles.map(|role| role != Role::Hidden).collect(),
+        parameters: model.parameters.len(),
+    })
 }
 
 /// `None` if the model has no configuration.
-fn compile(model: &Model, encoding: &Encoding, guard: &Guard<'_>) -> Halting<Option<Compiled>> {
+fn compile(clauses: &Configurations, guard: &Guard<'_>) -> Halting<Option<Compiled>> {
     guard.check(0)?;
-    let formula = &encoding.formula;
+    let formula = &clauses.encoding.formula;
     let satisfiable = Solver::new(formula, &|| guard.must_stop()).allows(&[], &[]);
     if !satisfiable.map_err(|_| guard.reason())? {
         return Ok(None);
     }
-    let mut cnf = Cnf::new(formula, model);
+    let mut cnf = Cnf::new(formula, &clauses.counted);
+    cnf.literals.truncate(clauses.parameters);
     simplify::simplify(&mut cnf, guard)?;
     projection::count_defined_variables(&mut cnf, guard)?;
     cnf.split_long_clauses();

@@ -3,7 +3,7 @@
 //! Variables are linked if they share a clause. Eliminating them one by one, each time linking
 //! the neighbours of the one that goes, gives a tree in which the variables above a subtree cut it
 //! off from the rest. Once those are decided the subtree is a component, and the cache knows it by
-//! the few of them that it touches.
+//! the few of them that it touches. The variables of one column act as one.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -26,7 +26,8 @@ const HEIGHT_PER_LINK: u64 = 8;
 pub(super) fn depths(cnf: &Cnf, guard: &Guard<'_>) -> Halting<Vec<u32>> {
     let mut graph = Graph::new(cnf.variables());
     for clause in cnf.clauses.iter() {
-        let variables: Vec<u32> = clause.iter().map(|it| it.variable() as u32).collect();
+        let mut variables: Vec<u32> = clause.iter().map(|it| cnf.leaders[it.variable()]).collect();
+        variables.dedup();
         if !graph.link_all(&variables, guard)? {
             return Ok(vec![0; cnf.variables()]);
         }
@@ -50,7 +51,7 @@ pub(super) fn depths(cnf: &Cnf, guard: &Guard<'_>) -> Halting<Vec<u32>> {
         let shares = is_twin && !std::mem::replace(&mut bag_goes_on[parent], true);
         depths[*variable as usize] = depths[parent] + u32::from(!shares);
     }
-    Ok(depths)
+    Ok(cnf.leaders.iter().map(|&it| depths[it as usize]).collect())
 }
 
 struct Graph {

@@ -27,6 +27,7 @@ pub(super) fn count_defined_variables(cnf: &mut Cnf, guard: &Guard<'_>) -> Halti
     let mut doubled = Cnf {
         clauses: cnf.clauses.clone(),
         counted: cnf.counted.repeat(2),
+        leaders: Vec::new(),
         literals: Vec::new(),
     };
     for clause in cnf.clauses.iter().filter(|it| it.iter().any(is_hidden)) {

@@ -34,17 +34,17 @@ impl Sampler {
         observer: &dyn Observer,
     ) -> Result<std::result::Result<Self, Limit>> {
         let guard = Guard::start(limits, observer);
-        let encoding = encode_configurations(model)?;
-        match compile(model, &encoding, &guard) {
+        let clauses = encode_configurations(model)?;
+        match compile(&clauses, &guard) {
             Ok(Some(compiled)) => {
                 let has_hidden = model.columns().count() < model.parameters.len();
                 Ok(Ok(Self {
                     compiled,
-                    completion: has_hidden.then_some(encoding.formula),
+                    completion: has_hidden.then_some(clauses.encoding.formula),
                 }))
             }
             Ok(None) => {
-                let rules = conflicting_rules(&encoding, &[], &|| observer.cancelled())?;
+                let rules = conflicting_rules(&clauses.encoding, &[], &|| observer.cancelled())?;
                 let place = |rule: usize| model.rules.get(rule)?.place.clone();
                 Err(Error::Unsatisfiable(
                     rules.into_iter().filter_map(place).collect(),

@@ -1,6 +1,8 @@
 //! Takes out of a formula what would only link its variables: fixed and equal variables, and
 //! literals and clauses that the rest imply. Each step stops after an amount of counted work.
 
+use std::cmp::Reverse;
+
 use super::cnf::{Cnf, Lit};
 use super::engine::Engine;
 use super::guard::{Guard, Halting};
@@ -10,8 +12,8 @@ use crate::logic::formula::{Formula, Layout, Literal};
 use crate::logic::probe::probe;
 use crate::logic::reduce::{Image, reduce};
 
-/// Later rounds find next to nothing.
-const ROUNDS: usize = 3;
+/// Rounds go on while each takes out one literal in so many.
+const WORTHWHILE: usize = 20;
 /// The work that one step may take.
 const STEP_WORK: u64 = 500_000_000;
 /// The conflicts to spend on whether one variable is fixed.
@@ -21,13 +23,14 @@ const MAX_PROBED: usize = 10_000;
 
 pub(super) fn simplify(cnf: &mut Cnf, guard: &Guard<'_>) -> Halting<()> {
     remove_fixed(cnf, &Engine::new(cnf));
-    for round in 0..ROUNDS {
+    for round in 0.. {
         let size = cnf.clauses.total();
         merge_equal(cnf, guard)?;
         vivify(cnf, round % 2 == 0, guard)?;
         if round == 0 {
             find_backbone(cnf, guard)?;
-        } else if cnf.clauses.total() == size {
+        }
+        if cnf.clauses.total() + size / WORTHWHILE >= size {
             break;
         }
     }
@@ -96,40 +99,74 @@ fn merge_equal(cnf: &mut Cnf, guard: &Guard<'_>) -> Halting<()> {
 fn vivify(cnf: &mut Cnf, common_first: bool, guard: &Guard<'_>) -> Halting<()> {
     let mut engine = Engine::new(cnf);
     let occurrences = cnf.occurrences();
-    let mut order: Vec<u32> = (0..cnf.clauses.len() as u32).collect();
-    order.sort_by_key(|&clause| std::cmp::Reverse(cnf.clauses.get(clause).len()));
+    let rank = |literal: &Lit| {
+        let count = occurrences[literal.variable()];
+        (if common_first { !count } else { count }, *literal)
+    };
+    let mut sorted = Lists::default();
+    for clause in cnf.clauses.iter() {
+        let mut literals = clause.to_vec();
+        literals.sort_unstable_by_key(rank);
+        sorted.push(&literals);
+    }
+    guard.check(0)?;
+    // Long clauses go first. Neighbours that start alike share the work on that start.
+    let mut order: Vec<u32> = (0..sorted.len() as u32).collect();
+    order.sort_by_key(|&clause| (Reverse(sorted.get(clause).len()), sorted.get(clause)));
+    let mut denied = Vec::new();
     for clause in order {
         engine.meter.check(guard, 0)?;
         if engine.meter.work > STEP_WORK {
             break;
         }
-        let mut literals = cnf.clauses.get(clause).to_vec();
-        let length = literals.len();
-        literals.sort_by_key(|literal| occurrences[literal.variable()]);
-        if common_first {
-            literals.reverse();
+        engine.suspend(clause);
+        let literals = sorted.get(clause);
+        let needed = needed_part(literals, &mut denied, &mut engine);
+        if needed.is_some_and(|needed| needed == literals) {
+            engine.resume(clause);
+            continue;
         }
-        engine.enable(clause, false);
-        engine.open_level();
-        let mut implied = false;
-        literals.retain(|&literal| {
-            let needed = !implied && !engine.is_true(!literal);
-            implied |= needed && (engine.is_true(literal) || !engine.force(!literal));
-            needed
-        });
-        engine.backtrack(0);
-        if !implied && literals.len() == length {
-            engine.enable(clause, true);
-        } else if !implied || literals.len() == 1 && !engine.is_true(literals[0]) {
-            engine.add(&literals);
-        }
+        engine.remove(clause);
+        needed.into_iter().for_each(|shorter| engine.add(shorter));
     }
+    engine.backtrack(0);
     cnf.clauses = Lists::default();
     for clause in engine.given() {
         cnf.add(clause.iter().copied());
     }
     remove_fixed(cnf, &engine);
     Ok(())
+}
+
+/// What the engine's clauses leave to say of this one, if anything. `denied` holds the literal
+/// that each level of the engine denies.
+fn needed_part<'a>(
+    clause: &[Lit],
+    denied: &'a mut Vec<Lit>,
+    engine: &mut Engine,
+) -> Option<&'a [Lit]> {
+    denied.truncate(engine.level());
+    let mut level = 0;
+    for &literal in clause {
+        let holds = |literal| engine.level_of(literal).is_some_and(|it| it <= level);
+        if holds(literal) {
+            return None;
+        } else if holds(!literal) {
+            continue;
+        }
+        if denied.get(level) != Some(&literal) {
+            engine.backtrack(level);
+            denied.truncate(level);
+            denied.push(literal);
+            engine.open_level();
+            if !engine.force(!literal) {
+                engine.backtrack(level);
+                return (level == 0).then_some(denied);
+            }
+        }
+        level += 1;
+    }
+    Some(&denied[..level])
 }
 
 /// Takes out the variables that have one value in all solutions.
