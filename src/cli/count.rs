@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use clap::Args;
 use fastca::count::{Answer, CountOptions, Fraction, Limit, Limits, Question, count};
-use fastca::formats::models::{ReadOptions, parse_model};
+use fastca::formats::models::{ReadOptions, parse_model, read_model};
 use fastca::formats::{decode, read_source};
-use fastca::{Diagnostic, Error, Result};
+use fastca::{Error, Result};
 
 use super::input::{ModelFlags, STANDARD_INPUT, is_standard_stream, read_standard_input};
 use super::output::Output;
@@ -40,13 +40,13 @@ pub struct Arguments {
     #[arg(short, long)]
     quiet: bool,
     #[command(flatten)]
-    reading: Option<ModelFlags>,
+    reading: ModelFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let path = arguments.model.as_ref().or(arguments.file.as_ref());
     let path = path.expect("clap demands one of the two");
-    let mut question = read(path, arguments.reading.as_ref())?;
+    let mut question = read(path, &arguments.reading.options())?;
     if !arguments.quiet {
         messages::warnings(&question.model.warnings);
     }
@@ -87,22 +87,18 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     Ok(Exit::NotReached)
 }
 
-/// The weights stand in the model's text, and a pipe gives that only once.
-fn read(path: &Path, flags: Option<&ModelFlags>) -> Result<Question> {
+fn read(path: &Path, options: &ReadOptions) -> Result<Question> {
     let is_piped = is_standard_stream(path);
     let source = if is_piped {
         decode(STANDARD_INPUT, &read_standard_input()?)?
     } else {
         read_source(path)?
     };
-    let model = match (flags, !is_piped && path.is_file()) {
-        (Some(flags), true) => flags.read(path)?,
-        (None, true) => fastca::formats::models::read_model(path, &ReadOptions::default())?,
-        (None, false) => parse_model(&source, &ReadOptions::default())?,
-        (Some(_), false) => {
-            let message = "`count` takes flags for reading only with a model in a file";
-            return Err(Diagnostic::new(message).into());
-        }
+    // A pipe gives its text only once, and only a file can have another beside it.
+    let model = if is_piped || !path.is_file() {
+        parse_model(&source, options)?
+    } else {
+        read_model(path, options)?
     };
     Question::new(model, &source)
 }

@@ -202,3 +202,32 @@ impl Compiler<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::count::{Answer, CountOptions, count};
+    use crate::model::{Expr, Model, Parameter, Rule};
+
+    /// Most branches end in a conflict, so this leans on learning and forgetting.
+    #[test]
+    fn eight_queens_stand_in_92_ways() {
+        let mut queens = Model::default();
+        for file in 0..8 {
+            let ranks = (0..8).map(|rank| rank.to_string());
+            queens
+                .parameters
+                .push(Parameter::new(file.to_string(), ranks));
+            for (other, square) in
+                (0..file).flat_map(|it| (0..64u32).map(move |square| (it, square)))
+            {
+                let (rank, other_rank) = (square / 8, square % 8);
+                if [0, file - other].contains(&(rank.abs_diff(other_rank) as usize)) {
+                    let expr = !Expr::All(vec![Expr::Is(file, rank), Expr::Is(other, other_rank)]);
+                    queens.rules.push(Rule { expr, place: None });
+                }
+            }
+        }
+        let answer = count(&queens, &CountOptions::default(), &()).unwrap();
+        assert_eq!(answer, Answer::Exact(92.into()));
+    }
+}

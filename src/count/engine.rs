@@ -8,10 +8,11 @@
 use super::cnf::{Cnf, Lit};
 use super::guard::{Guard, Halting, Meter};
 
-/// Learned literals to keep at first. More make each propagation slower than they save.
-const FIRST_CAPACITY: usize = 100_000;
+/// Learned literals to keep at first. More make each propagation slower than they save. Tests
+/// forget and restart all the time.
+const FIRST_CAPACITY: usize = if cfg!(test) { 100 } else { 100_000 };
 /// Conflicts between restarts.
-const RESTART_INTERVAL: u64 = 100;
+const RESTART_INTERVAL: u64 = if cfg!(test) { 3 } else { 100 };
 /// The work of looking at one watch.
 const WATCH_WORK: usize = 5;
 /// The reason of a literal that has none.

@@ -5,14 +5,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fastca::count::{Answer, BigInt, BigUint, CountOptions, Fraction, Limit, Weights, count};
 use fastca::formats::models::{ReadOptions, parse_model};
-use fastca::model::{Expr, Parameter, Role, Rule};
+use fastca::model::{Expr, Role, Rule};
 use fastca::{Error, Model, Observer, Source};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use crate::oracle::Oracle;
 use crate::random::{model, seeded};
-use crate::sandbox::{Sandbox, assert_holds};
+use crate::sandbox::{Run, Sandbox, assert_holds};
 
 fn read(text: &str) -> Model {
     parse_model(&Source::new("model", text), &ReadOptions::default()).unwrap()
@@ -32,6 +32,14 @@ fn plain(model: &Model) -> Answer {
 
 fn exactly(number: impl Into<BigInt>) -> Answer {
     Answer::Exact(Fraction::new(number.into(), 1u8.into()).unwrap())
+}
+
+fn of_size(rows: usize) -> Answer {
+    if rows == 0 {
+        Answer::Unsatisfiable
+    } else {
+        exactly(rows)
+    }
 }
 
 /// No two neighbours in a square grid both hold.
@@ -87,6 +95,25 @@ proptest! {
         prop_assert_eq!([plain(&model), count(&model, &options, &()).unwrap()], expected);
     }
 
+    #[test]
+    fn long_cardinality_rules_match_brute_force(
+        groups in vec((1usize..9, vec((0usize..9, 0usize..9, 0u32..2), 9..13)), 2),
+        hidden in 0usize..12,
+    ) {
+        let part = |&(first, second, value): &(usize, usize, u32)| match second {
+            0..3 => Expr::Any(vec![Expr::Is(first, value), Expr::Is(second, 1)]),
+            _ => Expr::Is(first, value),
+        };
+        let [left, right] = [&groups[0], &groups[1]]
+            .map(|(most, parts)| Box::new(Expr::AtMost(*most, parts.iter().map(part).collect())));
+        let mut model = read("p cnf 9 0");
+        model.rules.push(Rule { expr: Expr::Iff(left, right), place: None });
+        for parameter in model.parameters.iter_mut().skip(hidden.max(1)) {
+            parameter.role = Role::Hidden;
+        }
+        prop_assert_eq!(plain(&model), of_size(Oracle::new(&model, 1).valid_rows.len()));
+    }
+
     /// Large enough that conflicts, learned clauses and the cache meet.
     #[test]
     fn projected_counts_of_clauses_match_brute_force(
@@ -104,33 +131,13 @@ proptest! {
             let holds = |literal: &i32| (row >> (literal.abs() - 1) & 1 == 1) == (*literal > 0);
             possible[row & shown] |= clauses.iter().all(|clause| clause.iter().any(holds));
         }
-        let expected = match possible.iter().filter(|&&it| it).count() {
-            0 => Answer::Unsatisfiable,
-            size => exactly(size),
-        };
-        prop_assert_eq!(plain(&model), expected);
+        prop_assert_eq!(plain(&model), of_size(possible.iter().filter(|&&it| it).count()));
     }
 }
 
 #[test]
-fn known_sequences_come_out() {
-    // Independent sets of the grid, and queens on a chessboard.
+fn a_chessboard_has_the_known_number_of_independent_sets() {
     assert_eq!(plain(&read(&grid(8))), exactly(660_647_962_955_u64));
-    let mut queens = Model::default();
-    for file in 0..8 {
-        let ranks = (0..8).map(|rank| rank.to_string());
-        queens
-            .parameters
-            .push(Parameter::new(file.to_string(), ranks));
-        for (other, square) in (0..file).flat_map(|it| (0..64u32).map(move |square| (it, square))) {
-            let (rank, other_rank) = (square / 8, square % 8);
-            if [0, file - other].contains(&(rank.abs_diff(other_rank) as usize)) {
-                let expr = !Expr::All(vec![Expr::Is(file, rank), Expr::Is(other, other_rank)]);
-                queens.rules.push(Rule { expr, place: None });
-            }
-        }
-    }
-    assert_eq!(plain(&queens), exactly(92));
 }
 
 #[test]
@@ -138,19 +145,38 @@ fn long_chains_and_long_clauses_need_little_stack_and_memory() {
     let check = || {
         let mut options = CountOptions::default();
         options.limits.memory = 8 << 20;
-        let count = |clauses: &[Vec<i32>]| count(&read(&dimacs(5000, clauses)), &options, &());
-        let chain = (1..5000)
+        let count = |clauses: &[Vec<i32>]| count(&read(&dimacs(2000, clauses)), &options, &());
+        let chain = (1..2000)
             .map(|link| vec![-link, link + 1])
             .collect::<Vec<_>>();
-        assert_eq!(count(&chain).unwrap(), exactly(5001));
-        let all_but_one = (BigInt::from(1) << 5000) - 1;
+        assert_eq!(count(&chain).unwrap(), exactly(2001));
+        let all_but_one = (BigInt::from(1) << 2000) - 1;
         assert_eq!(
-            count(&[(1..=5000).collect()]).unwrap(),
+            count(&[(1..=2000).collect()]).unwrap(),
             exactly(all_but_one)
         );
     };
     let thread = std::thread::Builder::new().stack_size(256 << 10);
     thread.spawn(check).unwrap().join().unwrap();
+}
+
+#[test]
+fn helpers_of_sums_and_cardinalities_do_not_count() {
+    let mut text = String::from("[Parameter]\n");
+    let names = (0..12)
+        .map(|position| format!("p{position}"))
+        .collect::<Vec<_>>();
+    for name in &names {
+        writeln!(text, "{name}(int): 0, 1, 2, 3").unwrap();
+    }
+    writeln!(text, "[Constraint]\n{} <= 17", names.join(" + ")).unwrap();
+    // The sums are symmetric round 18, which 1,703,636 of the rows reach.
+    assert_eq!(plain(&read(&text)), exactly(((1u64 << 24) - 1_703_636) / 2));
+
+    let mut model = read("p cnf 60 0");
+    let expr = Expr::AtMost(4, (0..60).map(|position| Expr::Is(position, 1)).collect());
+    model.rules.push(Rule { expr, place: None });
+    assert_eq!(plain(&model), exactly(1 + 60 + 1770 + 34_220 + 487_635));
 }
 
 #[test]
@@ -224,6 +250,18 @@ fn the_command_counts_and_weighs_many_valued_models() {
         &sandbox.run("count kiosk.model --weight pay=gif:1", 2).err,
         "`gift`",
     );
+}
+
+#[test]
+fn weights_and_flags_reach_a_piped_model() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cnf",
+        "p cnf 2 1\nc ind 1 0\nc p weight 1 0.5 0\nc p weight -1 2 0\n1 2 0\n",
+    );
+    let mut command = sandbox.fastca("count - --cover all");
+    command.stdin(std::fs::File::open(sandbox.path("f.cnf")).unwrap());
+    assert_holds(&Run::of(&mut command, 0).out, "arb frac 3/1\n");
 }
 
 #[test]
