@@ -159,7 +159,7 @@ impl<'a> Annealer<'a> {
                 let _ = (self.draft).write_cheaply(&self.target, |_| 1, Some(guide), rng);
             }
         }
-        *work += std::mem::take(&mut self.draft.work);
+        *work += 2 * std::mem::take(&mut self.draft.work);
         let length = self.draft.changes().len();
         length > 0 && below(rng, length) < LONG_MOVE && self.keeps_patterns(array, slot, work)
     }
@@ -173,12 +173,13 @@ impl<'a> Annealer<'a> {
         } else {
             space.draw_from(row, rng, &mut self.target)
         };
-        *work += 40 * self.target.len() as u64;
+        *work += 60 * self.target.len() as u64 + row.len() as u64;
         if !is_drawn || self.target.len() == 1 {
             return is_drawn && !array.covers(&self.target);
         }
         let length = self.target.len();
         let is_source = |part: &&Part| part.scope.strength == length && part.includes(&self.target);
+        *work += space.parts.len() as u64;
         let Some(part) = space.parts.iter().find(is_source) else {
             return false;
         };

@@ -35,6 +35,8 @@ const SHARE_PER_TRY: f64 = 0.125;
 /// Valid rows that hold the patterns, in no particular order.
 pub(crate) struct Partial {
     pub rows: BitMatrix,
+    /// The tuples that they cover, if the search ended by reaching a number.
+    pub covered: Option<u64>,
     /// Moves tried.
     pub steps: u64,
     /// [`Stop::Target`] if no better result exists.
@@ -113,7 +115,10 @@ impl<'a> Fitter<'a> {
                 break;
             }
         }
-        Ok(Ok(self.finish(rows, is_best)))
+        Ok(Ok(Partial {
+            covered: is_best.then_some(ceiling),
+            ..self.finish(rows, is_best)
+        }))
     }
 
     fn fewest_rows(mut self, start: &BitMatrix, tuples: u64) -> Result<Partial> {
@@ -157,6 +162,7 @@ impl<'a> Fitter<'a> {
     fn finish(self, rows: BitMatrix, is_best: bool) -> Partial {
         Partial {
             rows,
+            covered: None,
             steps: self.meter.steps,
             stop: self.meter.stop(is_best),
         }
@@ -340,7 +346,7 @@ impl<'a> Fitter<'a> {
 
 /// The work of a typical step, which weighs two or three cells.
 fn step_work(cell_work: f64) -> f64 {
-    200.0 + 2.5 * cell_work
+    400.0 + 2.5 * cell_work
 }
 
 fn unless_cancelled<T>(result: Result<T>) -> Result<Option<T>> {

@@ -5,8 +5,6 @@
 //! scopes share them. Only for an unreduced problem are these the user's counts. A reduced one has
 //! lost its fixed and mirrored columns, so it weighs the same rows a little differently.
 
-#![allow(dead_code, unused_imports)]
-
 mod anneal;
 mod curve;
 mod fit;
@@ -18,10 +16,10 @@ mod space;
 mod tests;
 mod worth;
 
-pub(crate) use curve::{Curve, curve};
+pub(crate) use curve::curve;
 pub(crate) use fit::{Fitter, Partial, fewest_rows, most_tuples};
 pub(crate) use order::{Greedy, useful_order};
-pub(crate) use seat::{Crowded, Seated, seat_patterns};
+pub(crate) use seat::{Crowded, seat_patterns};
 pub(crate) use space::{FirstHolders, Space};
 
 use crate::bits::BitMatrix;

@@ -4,6 +4,7 @@
 //! several scopes share belongs to the first of them.
 
 use rand::RngExt;
+use rustc_hash::FxHashMap;
 
 use crate::bits::{BLOCK_BITS, Bits, set_of};
 use crate::cover::Array;
@@ -16,6 +17,9 @@ use crate::random::{Rng, below};
 pub(crate) struct Space<'a> {
     pub problem: &'a Problem,
     pub parts: Vec<Part>,
+    /// By part, the sums of [`Part::size`] and of [`Part::per_row`] up to and including it.
+    sizes: Vec<f64>,
+    per_rows: Vec<f64>,
 }
 
 /// One scope, ready for drawing.
@@ -97,6 +101,9 @@ impl<'a> Space<'a> {
     pub fn new(problem: &'a Problem, scopes: Vec<Scope>) -> Self {
         let layout = problem.layout();
         let mut parts: Vec<Part> = Vec::new();
+        // Sub-models give thousands of scopes that are no wider than their strength. Two of those
+        // share tuples only if they have the same columns.
+        let (mut wide, mut narrow) = (Vec::new(), FxHashMap::<_, Vec<usize>>::default());
         for scope in scopes {
             let mut columns = Lists::default();
             (scope.values)
@@ -111,10 +118,18 @@ impl<'a> Space<'a> {
                 other.scope.strength == scope.strength
                     && values.common(&other.values).count() >= scope.strength
             };
+            let mut earlier: Vec<usize>;
+            if scope.columns.len() > scope.strength {
+                earlier = (0..parts.len()).collect();
+                wide.push(parts.len());
+            } else {
+                let same = narrow.entry(scope.columns.clone()).or_default();
+                earlier = [&wide[..], same].concat();
+                same.push(parts.len());
+            }
+            earlier.retain(|&at| overlaps(&parts[at]));
             parts.push(Part {
-                earlier: (0..parts.len())
-                    .filter(|&at| overlaps(&parts[at]))
-                    .collect(),
+                earlier,
                 by_size: Chooser::new(&sizes, scope.strength),
                 evenly: Chooser::new(&vec![1; sizes.len()], scope.strength),
                 scope,
@@ -122,7 +137,19 @@ impl<'a> Space<'a> {
                 columns,
             });
         }
-        Self { problem, parts }
+        let sums = |weight: fn(&Part) -> f64| {
+            let add = |sum: &mut f64, part| {
+                *sum += weight(part);
+                Some(*sum)
+            };
+            parts.iter().scan(0.0, add).collect()
+        };
+        Self {
+            problem,
+            sizes: sums(Part::size),
+            per_rows: sums(Part::per_row),
+            parts,
+        }
     }
 
     /// The number of values in the problem.
@@ -132,12 +159,12 @@ impl<'a> Space<'a> {
 
     /// How many equally likely outcomes [`Self::draw`] has.
     pub fn size(&self) -> f64 {
-        self.parts.iter().map(Part::size).sum()
+        self.sizes.last().copied().unwrap_or(0.0)
     }
 
     /// No row holds more tuples.
     pub fn per_row(&self) -> f64 {
-        self.parts.iter().map(Part::per_row).sum()
+        self.per_rows.last().copied().unwrap_or(0.0)
     }
 
     /// About the work of a full scan of a long array.
@@ -147,7 +174,7 @@ impl<'a> Space<'a> {
             let values = part.scope.values.len();
             let blocks = 1 + values / (part.scope.strength * BLOCK_BITS);
             tuple_count(sizes, part.scope.strength - 1) * 40.0 * blocks as f64
-                + (values * values / 64) as f64
+                + (values * values / 64 + 2 * self.width()) as f64
         };
         self.parts.iter().map(work).sum()
     }
@@ -169,7 +196,7 @@ impl<'a> Space<'a> {
 
     /// Draws a candidate, in ascending order. `false` means that it is to be ignored.
     pub fn draw(&self, rng: &mut Rng, tuple: &mut Tuple) -> bool {
-        let Some(part) = self.choose_part(Part::size, rng) else {
+        let Some(part) = self.choose_part(&self.sizes, rng) else {
             return false;
         };
         part.by_size.choose(rng, tuple);
@@ -182,7 +209,7 @@ impl<'a> Space<'a> {
 
     /// Draws from a row's candidates, with [`Self::per_row`] equally likely outcomes.
     pub fn draw_from(&self, row: &[u64], rng: &mut Rng, tuple: &mut Tuple) -> bool {
-        let Some(part) = self.choose_part(Part::per_row, rng) else {
+        let Some(part) = self.choose_part(&self.per_rows, rng) else {
             return false;
         };
         let layout = self.problem.layout();
@@ -193,17 +220,14 @@ impl<'a> Space<'a> {
         part.includes(tuple) && !self.is_shared(part, tuple)
     }
 
-    fn choose_part(&self, weight: impl Fn(&Part) -> f64, rng: &mut Rng) -> Option<&Part> {
-        let (last, others) = self.parts.split_last()?;
-        if others.is_empty() {
-            return Some(last);
-        }
-        let mut point = rng.random::<f64>() * self.parts.iter().map(&weight).sum::<f64>();
-        let chosen = others.iter().find(|part| {
-            point -= weight(part);
-            point < 0.0
-        });
-        Some(chosen.unwrap_or(last))
+    fn choose_part(&self, sums: &[f64], rng: &mut Rng) -> Option<&Part> {
+        let (total, sums) = sums.split_last()?;
+        let point = if sums.is_empty() {
+            0.0
+        } else {
+            rng.random::<f64>() * total
+        };
+        Some(&self.parts[sums.partition_point(|&sum| sum <= point)])
     }
 }
 

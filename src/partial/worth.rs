@@ -3,6 +3,11 @@
 //! A row's *rivals* are the rows that it is compared with. Writing a row's values one by one and
 //! adding up their worth gives the worth of the row, in whatever order they come.
 
+#![allow(
+    clippy::needless_range_loop,
+    reason = "`zip` and `sum` are not inlined into code that enables vector instructions"
+)]
+
 use fearless_simd::{Level, dispatch};
 use rustc_hash::FxHashMap;
 
@@ -127,23 +132,35 @@ impl<'a> Exact<'a> {
         for slot in self.holders[depth * span..][..span].ones() {
             *work += 3 + rest.len() as u64 / 3;
             let mut left = 0;
-            for (word, held) in rest.iter_mut().zip(&array.row(slot)[skipped..]) {
-                *word &= !held;
-                left |= *word;
+            let held = &array.row(slot)[skipped..][..rest.len()];
+            for word in 0..rest.len() {
+                rest[word] &= !held[word];
+                left |= rest[word];
             }
             if left == 0 {
                 return 0;
             }
         }
-        rest.iter().map(|word| u64::from(word.count_ones())).sum()
+        count_common(rest, rest)
     }
 }
 
 #[inline(always)]
 fn intersect(out: &mut [u64], first: &[u64], second: &[u64]) {
-    for ((out, first), second) in out.iter_mut().zip(first).zip(second) {
-        *out = first & second;
+    let (out, second) = (&mut out[..first.len()], &second[..first.len()]);
+    for word in 0..first.len() {
+        out[word] = first[word] & second[word];
     }
+}
+
+/// The size of the intersection. The second set may be longer.
+#[inline(always)]
+fn count_common(first: &[u64], second: &[u64]) -> u64 {
+    let (second, mut count) = (&second[..first.len()], 0);
+    for word in 0..first.len() {
+        count += u64::from((first[word] & second[word]).count_ones());
+    }
+    count
 }
 
 impl Worth for Exact<'_> {
@@ -225,21 +242,23 @@ impl Thinness {
 
     /// About the work of one call among this many rows.
     pub fn work(part: &Part, rows: usize) -> f64 {
-        (20 + part.columns.len() * (2 + rows / 128)) as f64
+        (20 + part.columns.len() * (3 + rows / 128)) as f64
     }
 
     #[inline(always)]
     fn sum(&self, array: &Array, row: &[u64], work: &mut u64) -> i64 {
         let (mut sum, mut cells) = (0, 0);
-        for other in row.common(&self.leaders) {
-            let both = self.holders.iter().zip(array.holders(other));
-            let rivals: u32 = both
-                .map(|(ours, theirs)| (ours & theirs).count_ones())
-                .sum();
-            sum += self.decay[rivals as usize] * self.weights[other as usize];
-            cells += 1;
+        for word in 0..row.len() {
+            let mut others = row[word] & self.leaders[word];
+            while others != 0 {
+                let other = word as u32 * 64 + others.trailing_zeros();
+                others &= others - 1;
+                let rivals = count_common(&self.holders, array.holders(other));
+                sum += self.decay[rivals as usize] * self.weights[other as usize];
+                cells += 1;
+            }
         }
-        *work += 20 + cells * (5 + self.holders.len() as u64) / 2;
+        *work += 20 + cells * (6 + self.holders.len() as u64) / 2;
         sum
     }
 }

@@ -1,1 +1,185 @@
-//! Sampling for coverage.
+//! A given number of configurations with high coverage, and the coverage of any configurations.
+//!
+//! Coverage is the number of distinct combinations of `strength` values in the valid rows, out of
+//! those that some valid row holds. Only the model's general strength counts here.
+//!
+//! ```
+//! use fastca::formats::models::{ReadOptions, parse_model};
+//! use fastca::sample::{CoverageOptions, SampleOptions, Size, Study};
+//!
+//! let source = fastca::Source::new("either.cnf", "p cnf 3 1\n1 2 0\n");
+//! let model = parse_model(&source, &ReadOptions::default())?;
+//! let study = Study::new(&model, Some(2), &())?;
+//! let options = SampleOptions {
+//!     size: Size::Rows(3),
+//!     ..SampleOptions::default()
+//! };
+//! let samples = study.sample(&options, &|_| {})?;
+//! let coverage = study.coverage(&samples.suite, &CoverageOptions::default())?;
+//! assert_eq!(coverage.covered.value, 9.0);
+//! assert_eq!(coverage.possible.map(|possible| possible.value), Some(11.0));
+//! # Ok::<(), fastca::Error>(())
+//! ```
+
+mod best;
+mod census;
+mod coverage;
+mod draw;
+mod estimate;
+mod files;
+mod options;
+mod rounds;
+mod steering;
+
+use std::sync::OnceLock;
+
+pub use census::Census;
+pub use coverage::{Coverage, CoverageOptions, Precision};
+pub use estimate::{Accuracy, Figure};
+pub use files::Notation;
+pub use options::{Method, Round, Rounds, SampleOptions, Samples, Size};
+pub use steering::{Strategy, WeightFunction};
+
+use crate::bits::BitMatrix;
+use crate::error::{Diagnostic, Error, Result};
+use crate::logic::{Oracle, Problem};
+use crate::model::{Model, Suite};
+use crate::partial::Space;
+use crate::search::budget::Observer;
+
+/// Beyond this, not even an estimate meets a covered combination of a large model.
+const MAX_STRENGTH: usize = 16;
+
+/// A model at one strength, with what its rules allow worked out once for all jobs on it.
+pub struct Study<'a> {
+    /// Without groups and other strengths.
+    model: Model,
+    strength: usize,
+    /// Unreduced, with at most one scope.
+    problem: Problem,
+    observer: &'a dyn Observer,
+    /// The exact number of possible tuples, once it has been counted.
+    possible: OnceLock<u64>,
+}
+
+impl<'a> Study<'a> {
+    /// Unless given, the strength is the model's own, or else 2. `observer` may cancel this and
+    /// every later job.
+    ///
+    /// # Errors
+    /// If the rules allow no row, the strength does not suit the model, or it has invalid values.
+    pub fn new(model: &Model, strength: Option<usize>, observer: &'a dyn Observer) -> Result<Self> {
+        let strength = model.validate(strength)?;
+        if strength > MAX_STRENGTH {
+            let message = format!("strength {strength} is past sampling's limit of {MAX_STRENGTH}");
+            return Err(Diagnostic::new(message).into());
+        }
+        if let Some(parameter) = model.parameters.iter().find(|it| !it.negative.is_empty()) {
+            let name = &parameter.name;
+            let message = format!("`{name}` has invalid values, which sampling does not take");
+            let help = "use `fastca generate --max-rows N` for this model";
+            return Err(Diagnostic::new(message).help(help).into());
+        }
+        let model = Model {
+            parameters: model.parameters.clone(),
+            rules: model.rules.clone(),
+            patterns: model.patterns.clone(),
+            ..Model::default()
+        };
+        // The strength comes afterwards, since an estimate has no limit on the number of tuples.
+        let mut problem = Problem::unreduced(&model, 1, &|| observer.cancelled())?;
+        problem.scopes.truncate(1);
+        problem.scopes.retain_mut(|scope| {
+            scope.strength = strength;
+            scope.columns.len() >= strength
+        });
+        Ok(Self {
+            model,
+            strength,
+            problem,
+            observer,
+            possible: OnceLock::new(),
+        })
+    }
+
+    /// The model as it is sampled: its parameters, rules and patterns.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// How many parameters each combination spans.
+    pub fn strength(&self) -> usize {
+        self.strength
+    }
+
+    /// Chooses valid configurations that hold the model's patterns. `on_round` hears of the start
+    /// and the end of each round.
+    ///
+    /// # Errors
+    /// If the patterns do not fit, the job is past a limit, or it is cancelled before it has rows.
+    pub fn sample(&self, options: &SampleOptions<'_>, on_round: &dyn Fn(Round)) -> Result<Samples> {
+        let (rows, is_reached) = match &options.method {
+            Method::Search(budget) => best::search(self, options, *budget, on_round)?,
+            Method::Rounds(rounds) => rounds::draw(self, options, rounds, on_round)?,
+        };
+        let (mut suite, count) = (Suite::default(), self.model.parameters.len());
+        for row in rows.iter() {
+            let row = self.problem.restore(row, count);
+            if let Some(rule) = self.model.broken_rule(&row) {
+                return Err(Error::Internal(format!("a row breaks rule {}", rule + 1)));
+            }
+            (suite.rows).push(self.model.columns().map(|(at, _)| row[at]).collect());
+        }
+        Ok(Samples { suite, is_reached })
+    }
+
+    fn space(&self) -> Space<'_> {
+        Space::of(&self.problem)
+    }
+
+    /// The same values at another strength.
+    fn space_at(&self, strength: usize) -> Space<'_> {
+        let mut scopes = self.problem.scopes.clone();
+        (scopes.iter_mut()).for_each(|scope| scope.strength = strength);
+        Space::new(&self.problem, scopes)
+    }
+
+    /// The values that count, ascending.
+    fn values(&self) -> &[u32] {
+        let scope = self.problem.scopes.first();
+        scope.map_or(&[], |scope| &scope.values)
+    }
+
+    fn no_rows(&self) -> BitMatrix {
+        BitMatrix::new(0, self.problem.layout().values())
+    }
+
+    fn cancelled(&self) -> bool {
+        self.observer.cancelled()
+    }
+
+    fn unless_cancelled(&self) -> Result<()> {
+        if self.cancelled() {
+            return Err(Error::Cancelled);
+        }
+        Ok(())
+    }
+
+    /// A suite's valid rows, filled in with hidden values, and the positions of the others.
+    fn completed(&self, suite: &Suite) -> Result<(BitMatrix, Vec<usize>)> {
+        self.model.validate_suite(suite)?;
+        let (layout, cancel) = (self.problem.layout(), || self.cancelled());
+        let mut oracle = Oracle::new(&self.problem, &cancel);
+        let (mut valid, mut invalid) = (self.no_rows(), Vec::new());
+        for (position, row) in suite.rows.iter().enumerate() {
+            self.unless_cancelled()?;
+            let cells = self.model.columns().zip(row);
+            let values = cells.map(|((at, _), &value)| layout.value(at, value));
+            match oracle.row_with(&values.collect::<Vec<_>>())? {
+                Some(row) => valid.push(row),
+                None => invalid.push(position),
+            }
+        }
+        Ok((valid, invalid))
+    }
+}

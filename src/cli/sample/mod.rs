@@ -1,0 +1,268 @@
+//! `fastca sample`.
+
+mod flags;
+mod folder;
+mod results;
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::time::Instant;
+
+use fastca::formats::suites::SuiteFile;
+use fastca::report::Report;
+use fastca::sample::{
+    Census, CoverageOptions, Method, Notation, Precision, Round, SampleOptions, Samples, Size,
+    Study,
+};
+use fastca::{Diagnostic, Observer, Result};
+
+pub use self::flags::Arguments;
+use self::folder::{Folder, has_extension};
+use self::results::{Times, seconds};
+use super::Exit;
+use super::messages::{self, counted};
+use super::output::Output;
+use super::progress::{Detail, Watcher};
+
+/// A `.comb` that may have more lines than this is written only if it is asked for.
+const HUGE_LIST: f64 = 1e6;
+/// How many configurations Baital gives, for a model of switches and for any other.
+const DEFAULT_SAMPLES: (usize, usize) = (500, 200);
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let started = Instant::now();
+    let model = arguments.reading.read(arguments.path())?;
+    messages::warnings(&model.warnings);
+    if !(model.groups.is_empty() && model.sub_models.is_empty() && model.own_strengths.is_empty()) {
+        messages::warning(
+            "sampling uses one strength for all parameters, and leaves out the model's others",
+        );
+    }
+    let watcher = Watcher::start(Detail::Nothing);
+    let (seed, is_new) = arguments.seed();
+    let result = Study::new(&model, arguments.twise, &watcher).and_then(|study| {
+        let run = Run {
+            arguments,
+            watcher: &watcher,
+            study,
+            folder: Folder::new(arguments, &model),
+            measure: arguments.coverage.options(seed)?,
+            seed,
+        };
+        if is_new {
+            run.note(format_args!("Seed {seed}"));
+        }
+        run.all_steps(started)
+    });
+    if result.is_err() && watcher.cancelled() {
+        messages::note("error: interrupted");
+        return Ok(Exit::NotReached);
+    }
+    result
+}
+
+struct Run<'a> {
+    arguments: &'a Arguments,
+    watcher: &'a Watcher,
+    study: Study<'a>,
+    folder: Folder<'a>,
+    measure: CoverageOptions,
+    seed: u64,
+}
+
+impl Run<'_> {
+    fn all_steps(&self, started: Instant) -> Result<Exit> {
+        let (flags, study) = (&self.arguments.coverage, &self.study);
+        let given = flags
+            .samples_file
+            .as_ref()
+            .map(|path| study.read_samples(path));
+        let given = given.transpose()?;
+        let report = self.folder.report()?;
+        let mut times = Times::default();
+        let needs_census = given.is_none()
+            && matches!(self.arguments.method(None), Method::Rounds(it) if it.strategy.needs_census());
+        let mut census = self.reused_census(needs_census)?;
+        let mut is_listed = self.arguments.preprocess.file.is_some() || flags.maxcov_file.is_some();
+        if self.arguments.preprocess.only || (needs_census && census.is_none()) {
+            census = Some(self.preprocess()?);
+            is_listed |= !self.arguments.preprocess.approximate;
+            times.preprocessing = Some(started.elapsed());
+        }
+        if self.arguments.preprocess.only {
+            return Output::Standard
+                .write(|out| times.write(out))
+                .map(|()| Exit::Done);
+        }
+        let (file, is_reached) = if let Some(file) = given {
+            (file, true)
+        } else {
+            let Samples { suite, is_reached } = self.sample(census.as_ref())?;
+            times.sampling = started
+                .elapsed()
+                .checked_sub(times.preprocessing.unwrap_or_default());
+            let file = SuiteFile {
+                suite,
+                ..SuiteFile::default()
+            };
+            (file, is_reached)
+        };
+        let measuring = Instant::now();
+        let coverage = study.coverage(&file.suite, &self.measure)?;
+        let invalid = coverage.invalid_rows.iter().map(|&row| {
+            Diagnostic::new("this sample breaks the constraints, and counts for nothing")
+                .at(file.places.get(row).cloned())
+        });
+        messages::warnings(&invalid.collect::<Vec<_>>());
+        let is_counted = coverage.possible.is_some_and(|it| it.is_exact());
+        if is_counted && !is_listed && self.measure.precision != Precision::Approximate {
+            self.write_lists()?;
+        }
+        (times.coverage, times.total) = (Some(measuring.elapsed()), Some(started.elapsed()));
+        Output::Standard.write(|out| {
+            results::write(
+                out,
+                &coverage,
+                study.strength(),
+                self.measure.accuracy,
+                &times,
+            )
+        })?;
+        if let Some(output) = report {
+            let title = self.arguments.path().display().to_string();
+            let report = Report {
+                strength: Some(study.strength()),
+                ..Report::new(title, study.model(), &file.suite)
+            };
+            let page = report.html(self.watcher)?;
+            output.write(|out| out.write_all(page.as_bytes()))?;
+        }
+        Ok(if is_reached {
+            Exit::Done
+        } else {
+            Exit::NotReached
+        })
+    }
+
+    fn note(&self, line: impl Display) {
+        if !self.arguments.output.quiet {
+            messages::note(line);
+        }
+    }
+
+    /// Reads the files that stand in for preprocessing.
+    fn reused_census(&self, is_needed: bool) -> Result<Option<Census>> {
+        let (flags, study) = (&self.arguments.preprocess, &self.study);
+        let listed = self.arguments.coverage.maxcov_file.as_ref();
+        let listed = listed
+            .map(|path| study.read_combinations(path))
+            .transpose()?;
+        let Some(path) = &flags.file else {
+            return Ok(listed.filter(|_| !flags.approximate));
+        };
+        if !is_needed {
+            messages::warning("only strategies 1 and 3 are steered by --preprocess-file");
+        }
+        if has_extension(path, "acomb") {
+            study.read_census(path).map(Some)
+        } else {
+            study.read_combinations(path).map(Some)
+        }
+    }
+
+    fn preprocess(&self) -> Result<Census> {
+        let (flags, study) = (&self.arguments.preprocess, &self.study);
+        if flags.approximate {
+            let path = self.folder.path(&format!("_{}.acomb", study.strength()));
+            let output = self.folder.prepare(&path)?;
+            let census = study.estimated_census(flags.accuracy()?, self.seed)?;
+            output.write(|out| study.write_census(out, &census, self.folder.notation))?;
+            return Ok(census);
+        }
+        if flags.only {
+            study.check_listable(study.strength())?;
+        }
+        let census = study.exact_census()?;
+        self.write_lists()?;
+        Ok(census)
+    }
+
+    /// A `.comb` for each size up to the strength.
+    fn write_lists(&self) -> Result<()> {
+        for size in 1..=self.study.strength() {
+            let path = self.folder.path(&format!("_{size}.comb"));
+            let lines = self.study.most_combinations(size);
+            if lines > HUGE_LIST && !self.arguments.preprocess.only {
+                let path = path.display();
+                self.note(format_args!(
+                    "Skipped {path}, of up to {lines} lines; --preprocess-only writes it"
+                ));
+                continue;
+            }
+            let output = self.folder.prepare(&path)?;
+            output.write(|out| (self.study).write_combinations(out, size, self.folder.notation))?;
+        }
+        Ok(())
+    }
+
+    fn sample(&self, census: Option<&Census>) -> Result<Samples> {
+        let arguments = self.arguments;
+        let files = self.folder.sample_files()?;
+        let size = match (arguments.desired_coverage, arguments.samples) {
+            (Some(share), _) => Size::Coverage {
+                share,
+                per_round: arguments.samples_per_round,
+                measure: self.measure,
+            },
+            (None, Some(rows)) => Size::Rows(rows),
+            (None, None) if self.folder.notation == Notation::Literals => {
+                Size::Rows(DEFAULT_SAMPLES.0)
+            }
+            (None, None) => Size::Rows(DEFAULT_SAMPLES.1),
+        };
+        let options = SampleOptions {
+            size,
+            method: arguments.method(census),
+            seed: self.seed,
+        };
+        let is_search = matches!(options.method, Method::Search(_));
+        if is_search && arguments.rounds.extra_samples {
+            messages::warning(
+                "--extra-samples is for rounds, such as --strategy 5; the search needs none",
+            );
+        }
+        let begun = Cell::new(Instant::now());
+        let samples = self.study.sample(&options, &|round| match round {
+            Round::Started(round) => {
+                begun.set(Instant::now());
+                self.note(format_args!("Round {round} started..."));
+            }
+            Round::Finished(round) => self.note(format_args!(
+                "Time taken by round {round} :{:?}\nRound {round} finished...",
+                seconds(begun.get().elapsed())
+            )),
+        })?;
+        let rows = &samples.suite.rows;
+        for file in files {
+            file.write(&self.study, &samples.suite)?;
+            let count = counted(rows.len(), "sample");
+            self.note(format_args!("Wrote {count} to {}", file.path.display()));
+        }
+        let distinct = BTreeSet::from_iter(rows).len();
+        if is_search && distinct < rows.len() {
+            let count = counted(distinct, "configuration");
+            self.note(format_args!("Some samples repeat: there are only {count}"));
+        }
+        match arguments.desired_coverage {
+            Some(share) if samples.is_reached => {
+                self.note(format_args!("Coverage {share} reached"));
+            }
+            Some(share) => messages::warning(format_args!(
+                "the rounds ended short of coverage {share}; raise --samples-per-round or --rounds"
+            )),
+            None => {}
+        }
+        Ok(samples)
+    }
+}
