@@ -53,11 +53,7 @@ pub fn dead_values(model: &Model, dead: &[(usize, u32)]) {
 
 /// `os=linux, db=none`.
 pub fn assignments(model: &Model, cells: &[(usize, u32)]) -> String {
-    let cells = cells.iter().map(|&(parameter, value)| {
-        let parameter = &model.parameters[parameter];
-        format!("{}={}", parameter.name, parameter.values[value as usize])
-    });
-    cells.collect::<Vec<_>>().join(", ")
+    fastca::explain::cells_in_words(model, cells)
 }
 
 /// The rule at this position with its place, or else the constraints as a whole.

@@ -36,6 +36,9 @@ pub struct Summary {
     cpu_seconds_to_best: f64,
     wall_seconds: f64,
     peak_memory_bytes: Option<u64>,
+    /// Whether the bound only holds for suites that keep some old rows.
+    #[serde(skip)]
+    pub is_update: bool,
 }
 
 impl Summary {
@@ -77,6 +80,7 @@ impl Summary {
             cpu_seconds_to_best: seconds(cpu_time_to_best),
             wall_seconds: seconds(started.elapsed()),
             peak_memory_bytes: peak_memory(),
+            is_update: false,
         }
     }
 
@@ -117,10 +121,10 @@ pub fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()>
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let bound = if self.complete {
-            "lower bound"
-        } else {
-            "a complete suite needs at least"
+        let bound = match (self.complete, self.is_update) {
+            (true, false) => "lower bound",
+            (true, true) => "with the old rows kept, lower bound",
+            (false, _) => "a complete suite needs at least",
         };
         write!(
             out,

@@ -20,6 +20,11 @@ use crate::threads::thread_count;
 
 /// With no end to the budget the parts take turns: this many steps at first, then twice as many.
 const FIRST_TURN_STEPS: u64 = 20_000;
+/// The default budget is set by one search for itself, so many parts would multiply it. Those of
+/// invalid values, which are of a lower strength, share these steps instead.
+const DEFAULT_INVALID_STEPS: u64 = 100_000;
+/// Up to this many parts each get the default budget all the same.
+const FEW_PARTS: usize = 3;
 
 /// A part, ready for the engine.
 pub(super) struct Piece<'a> {
@@ -130,7 +135,7 @@ impl<'a> Shrinker<'a> {
             open.sort_by(|&left, &right| claims[left].total_cmp(&claims[right]));
             let takes_turns = self.left(share).is_endless() && open.len() > 1;
             let mut claimed = claims.iter().sum::<f64>() / share;
-            let steps_before = self.steps;
+            let (steps_before, parts) = (self.steps, open.len());
             for piece in open {
                 let target = self.clock.budget.target_rows;
                 if self.job.observer.cancelled() || target.is_some_and(|it| self.rows() <= it) {
@@ -140,6 +145,11 @@ impl<'a> Shrinker<'a> {
                 claimed -= claims[piece];
                 if takes_turns {
                     budget.steps = Some(turn_steps);
+                } else if budget.is_default()
+                    && parts > FEW_PARTS
+                    && self.pieces[piece].part.invalid.is_some()
+                {
+                    budget.steps = Some(DEFAULT_INVALID_STEPS / parts as u64);
                 }
                 self.search(piece, budget)?;
             }

@@ -40,6 +40,8 @@ pub struct Edit {
     pub was_broken: bool,
     /// The position of a rule that it broke, if one rule alone is to blame.
     pub rule: Option<usize>,
+    /// Whether the search for a repair with fewer changes was given up at its limit.
+    pub is_cut_short: bool,
 }
 
 /// Changes an old suite as little as possible to make it valid and complete.
@@ -111,6 +113,7 @@ pub fn update(
             columns,
             was_broken,
             rule: rule.flatten(),
+            is_cut_short: repairs[row].is_cut_short,
         })
     });
     let edits = edits.collect();

@@ -23,6 +23,8 @@ pub(super) struct Repair {
     pub changes: usize,
     /// Sets of that many cells, any one of which will do.
     pub ways: Vec<Vec<Cell>>,
+    /// Whether the search for a smaller repair was given up.
+    pub is_cut_short: bool,
 }
 
 /// A test of error handling stays one where it can, and an ordinary test becomes one only where
@@ -81,6 +83,7 @@ impl<'a, 'b> Search<'a, 'b> {
             search.record(freed);
             search.questions = 0;
             search.branch(Vec::new(), open, &[])?;
+            search.best.is_cut_short = search.questions >= MAX_QUESTIONS;
         }
         Ok(Some(search.best))
     }

@@ -4,7 +4,7 @@ use fastca::model::{Parameter, Pattern};
 use fastca::{Budget, Coverage, Error, GenerateOptions, Model, Outcome, generate};
 use proptest::prelude::*;
 
-use crate::properties::{Truth, a_quarter, options, with_invalid_values};
+use crate::properties::{Impatient, Truth, a_quarter, options, with_invalid_values};
 use crate::sandbox::{KIOSK, Sandbox, assert_holds};
 
 fn limited(strength: usize, max_rows: Option<usize>, coverage: Option<f64>) -> GenerateOptions {
@@ -138,6 +138,47 @@ fn required_rows_share_rows_or_are_said_not_to_fit() {
     assert_holds(&sandbox.run("m --max-rows 2", 0).err, "6 of 20");
     let run = sandbox.run("m --max-rows 1", 2);
     assert_holds(&run.err, "the required rows do not fit in 1 row");
+}
+
+#[test]
+fn invalid_values_get_rows_of_their_own_and_bounds_add_up() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.pict", "size: 1, 2, 3, ~0\nmode: a, b, ~none\n");
+    // Six plain pairs, `~0` with two modes, and `~none` with three sizes.
+    for budget in ["", "--unlimited", "--time 5"] {
+        let run = sandbox.run(&format!("m.pict -o s.csv {budget}"), 0);
+        assert_holds(&run.err, "11 rows at strength 2: minimum");
+    }
+    sandbox.write("s.csv", &(sandbox.read("s.csv") + "~0,~none\n"));
+    let run = sandbox.run("check m.pict s.csv", 1);
+    assert_holds(
+        &run.out,
+        "row 12 (s.csv:13) holds more than one invalid value",
+    );
+    assert_holds(&run.out, "11 of 11");
+}
+
+#[test]
+fn a_cancelled_job_still_keeps_to_its_limits() {
+    let model = Model {
+        parameters: vec![Parameter::new("p", ["a", "b", "c"]); 6],
+        ..Model::default()
+    };
+    let truth = Truth::new(&model, 2);
+    let mut results = 0;
+    for patience in (0..400).step_by(13) {
+        for (most, percent) in [(Some(5), None), (None, Some(80.0))] {
+            let observer = Impatient(patience.into());
+            let outcome = match generate(&model, &limited(2, most, percent), &observer) {
+                Err(Error::Cancelled) => continue,
+                outcome => outcome.unwrap(),
+            };
+            let Coverage { covered, .. } = judged(&truth, &outcome);
+            assert!(most.map_or(covered >= 108, |most| outcome.suite.rows.len() <= most));
+            results += 1;
+        }
+    }
+    assert!(results > 0);
 }
 
 #[test]

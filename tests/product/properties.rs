@@ -145,7 +145,7 @@ impl<'a> Truth<'a> {
 }
 
 /// Cancels once it has been asked so many times.
-struct Impatient(AtomicUsize);
+pub struct Impatient(pub AtomicUsize);
 
 impl Observer for Impatient {
     fn cancelled(&self) -> bool {

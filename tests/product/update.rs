@@ -157,6 +157,24 @@ proptest! {
     }
 
     #[test]
+    fn a_limit_on_an_update_spares_the_old_rows(
+        (mut model, strength) in random::job(), cells in cells(), spare in 0..3_usize, percent in any::<Option<u8>>(),
+    ) {
+        model.patterns.clear();
+        let (old, oracle) = (old_rows(&model, &cells), Oracle::new(&model, strength));
+        let mut options = options(strength, 200, 1, 1);
+        options.budget.max_rows = Some(old.len() + spare);
+        options.budget.coverage = percent.map(f64::from);
+        let rows = update(&model, &old, &options, &())?.outcome.suite.rows;
+        prop_assert!((old.len()..=old.len() + spare).contains(&rows.len()));
+        prop_assert!(oracle.invalid_rows(&rows).is_empty());
+        for (old, new) in old.iter().zip(&rows) {
+            let fewest = oracle.valid_rows.iter().map(|row| changes(old, row)).min();
+            prop_assert_eq!(Some(changes(old, new)), fewest);
+        }
+    }
+
+    #[test]
     fn a_right_suite_is_its_own_update((model, strength) in random::job()) {
         let suite = generate(&model, &options(strength, 0, 1, 1), &())?.suite;
         let old: Vec<_> = (suite.rows.iter().map(|row| row.iter().copied().map(Some).collect())).collect();

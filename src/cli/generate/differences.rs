@@ -31,6 +31,9 @@ pub fn lines(model: &Model, old: &OldSuite, suite: &Suite, edits: &[Edit]) -> Ve
         if edit.was_broken {
             lines.push(format!("  it broke {}", messages::rule(model, edit.rule)));
         }
+        if edit.is_cut_short {
+            lines.push("  a repair with fewer changes may exist".into());
+        }
     }
     let added = &suite.rows[old.rows.len()..];
     for (number, row) in (old.rows.len() + 1..).zip(added).take(ADDED_ROWS_LISTED) {

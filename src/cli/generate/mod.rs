@@ -111,7 +111,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     } else if !flags.quiet {
         differences.iter().for_each(messages::note);
     }
-    let summary = Summary::new(&outcome, &options, started, cpu_time_to_best);
+    let mut summary = Summary::new(&outcome, &options, started, cpu_time_to_best);
+    summary.is_update = start.updated().is_some();
     if let Some(output) = summary_output {
         output.write(|out| summary.write_json(out))?;
     }
@@ -125,7 +126,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         messages::note(&summary);
     }
     if let Some(output) = report_output {
-        let report = report(path, &model, &outcome, history);
+        let report = report(path, &model, &outcome, history, summary.is_update);
         if !summary::write_report(&output, &report)? {
             return Ok(Exit::NotReached);
         }
@@ -139,13 +140,20 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     })
 }
 
-fn report<'a>(path: &Path, model: &'a Model, outcome: &'a Outcome, history: History) -> Report<'a> {
+fn report<'a>(
+    path: &Path,
+    model: &'a Model,
+    outcome: &'a Outcome,
+    history: History,
+    is_update: bool,
+) -> Report<'a> {
     let mut report = Report::new(summary::title(path), model, &outcome.suite);
     report.strength = Some(outcome.strength);
-    // The bound and the sizes over time are those of complete suites.
-    if outcome.coverage.is_none() {
+    report.is_complete = outcome.coverage.is_none();
+    // The page takes the bound to hold for all complete suites, and the sizes to lead to this one.
+    if report.is_complete && !is_update {
         let (rows, bound) = (outcome.suite.rows.len(), outcome.lower_bound);
-        (report.is_complete, report.lower_bound) = (true, Some(bound));
+        report.lower_bound = Some(bound);
         report.history = history;
         report.history.record(summary::cpu_time(), rows, bound);
     }
