@@ -18,6 +18,8 @@ use crate::model::{Arithmetic, Comparison, Expr, Model, Term};
 const MAX_PRODUCT: usize = 1024;
 /// The most clauses of an "at most one" that are written as plain pairs.
 const MAX_PAIRS: usize = 50_000;
+/// The most literals of a model that is multiplied out with no helpers.
+const MAX_FLAT_LITERALS: usize = 5_000_000;
 
 type Clause = Vec<Literal>;
 /// A conjunction of clauses in normal form.
@@ -31,6 +33,15 @@ pub(crate) struct Encoding {
 }
 
 pub(crate) fn encode(model: &Model) -> Result<Encoding> {
+    encode_with(model, true)
+}
+
+/// Multiplies every condition out. The rules must hold no arithmetic on two parameters.
+pub(crate) fn encode_without_helpers(model: &Model) -> Result<Encoding> {
+    encode_with(model, false)
+}
+
+fn encode_with(model: &Model, uses_helpers: bool) -> Result<Encoding> {
     let sizes = model
         .parameters
         .iter()
@@ -39,6 +50,7 @@ pub(crate) fn encode(model: &Model) -> Result<Encoding> {
         layout: Layout::new(sizes),
         clauses: Lists::default(),
         shared: FxHashMap::default(),
+        uses_helpers,
     };
     limits::check_values(encoder.layout.values())?;
     let mut clauses_of_rule = Vec::with_capacity(model.rules.len());
@@ -46,6 +58,12 @@ pub(crate) fn encode(model: &Model) -> Result<Encoding> {
         let start = encoder.clauses.len() as u32;
         encoder.shared.clear();
         encoder.assert(&rule.expr).map_err(|TooLarge| {
+            if !uses_helpers {
+                let message = format!(
+                    "multiplied out, the rules up to this one have more than {MAX_FLAT_LITERALS} literals"
+                );
+                return Diagnostic::new(message).at(rule.place.clone());
+            }
             Diagnostic::new(format!(
                 "the rules up to this one need more than {} literals or {} values as clauses",
                 limits::MAX_LITERALS,
@@ -93,6 +111,7 @@ struct Encoder {
     /// The sides of equivalences, by address and truth. Each is needed twice, so without this the
     /// work would double with every level of nesting.
     shared: FxHashMap<(*const Expr, bool), Cnf>,
+    uses_helpers: bool,
 }
 
 impl Encoder {
@@ -109,7 +128,12 @@ impl Encoder {
     }
 
     fn room_for(&self, literals: usize) -> Sized<()> {
-        let fits = self.clauses.total().saturating_add(literals) <= limits::MAX_LITERALS
+        let most = if self.uses_helpers {
+            limits::MAX_LITERALS
+        } else {
+            MAX_FLAT_LITERALS
+        };
+        let fits = self.clauses.total().saturating_add(literals) <= most
             && self.layout.values() <= limits::MAX_VALUES;
         if fits { Ok(()) } else { Err(TooLarge) }
     }
@@ -205,6 +229,8 @@ impl Encoder {
     fn within(&mut self, most: usize, cnf: Cnf) -> Sized<Cnf> {
         if cnf.len() <= most {
             return Ok(cnf);
+        } else if !self.uses_helpers {
+            return self.room_for(cnf.iter().map(Vec::len).sum()).map(|()| cnf);
         }
         let column = self.layout.push(2);
         let off = self.layout.range(column).start;

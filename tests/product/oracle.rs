@@ -18,17 +18,28 @@ pub struct Oracle<'a> {
 
 impl<'a> Oracle<'a> {
     pub fn new(model: &'a Model, strength: usize) -> Self {
-        let covered = positions(model, |role| role == Role::Covered);
-        let mut scopes = BTreeSet::from_iter(subsets(&covered, strength));
-        for group in &model.groups {
-            let mut members = group.parameters.clone();
-            members.sort_unstable();
-            scopes.extend(subsets(&members, group.strength));
-        }
-        let valid_rows = assignments(model)
+        let valid: Vec<_> = assignments(model)
             .filter(|full| model.rules.iter().all(|rule| truth(&rule.expr, full)))
-            .map(|full| visible(model, &full))
             .collect();
+        let covered = positions(model, |role| role == Role::Covered);
+        let mut scopes = BTreeSet::new();
+        let groups = model.groups.iter().map(|it| (&it.parameters, it.strength));
+        let general = model.sub_models.is_empty().then_some((&covered, strength));
+        for (members, strength) in groups.chain(general) {
+            let mut members = members.clone();
+            members.sort_unstable();
+            // Smaller combinations count where blanks may keep them from growing.
+            let always_applies = |&&at: &&usize| {
+                (valid.iter()).all(|full| model.parameters[at].blank != Some(full[at]))
+            };
+            let certain = members.iter().filter(always_applies).count();
+            let sizes = certain.max(1).min(strength)..=strength;
+            scopes.extend(sizes.flat_map(|size| subsets(&members, size)));
+        }
+        if general.is_none() {
+            scopes.extend(sub_model_scopes(model, &covered, strength));
+        }
+        let valid_rows = valid.iter().map(|full| visible(model, full)).collect();
         Self {
             model,
             scopes,
@@ -49,7 +60,10 @@ impl<'a> Oracle<'a> {
             let cells = self.cells(row);
             for scope in &self.scopes {
                 let inside = cells.iter().filter(|(at, _)| scope.contains(at));
-                held.insert(inside.copied().collect());
+                let inside: Cells = inside.copied().collect();
+                if !inside.iter().any(|cell| self.is_blank(*cell)) {
+                    held.insert(inside);
+                }
             }
         }
         held
@@ -82,7 +96,9 @@ impl<'a> Oracle<'a> {
         let values = covered.flat_map(|at| {
             (0..self.model.parameters[at].values.len() as u32).map(move |value| (at, value))
         });
-        values.filter(|cell| !live.contains(cell)).collect()
+        values
+            .filter(|cell| !live.contains(cell) && !self.is_blank(*cell))
+            .collect()
     }
 
     /// Panics unless the suite is valid and complete, with the patterns in its first rows.
@@ -119,10 +135,38 @@ impl<'a> Oracle<'a> {
         columns.into_iter().zip(row.iter().copied()).collect()
     }
 
+    fn is_blank(&self, (parameter, value): (usize, u32)) -> bool {
+        self.model.parameters[parameter].blank == Some(value)
+    }
+
     fn holds(&self, row: &[u32], wanted: &Cells) -> bool {
         let cells = self.cells(row);
         wanted.iter().all(|cell| cells.contains(cell))
     }
+}
+
+/// Each sub-model's sets of its own order act as values, beside the parameters outside.
+fn sub_model_scopes(model: &Model, covered: &[usize], strength: usize) -> Vec<Vec<usize>> {
+    let sub_models = model.sub_models.iter();
+    let is_inside = |at: &usize| sub_models.clone().any(|it| it.parameters.contains(at));
+    let outside = covered.iter().filter(|at| !is_inside(at));
+    let inside = sub_models.clone().map(|it| {
+        let order = it.strength.unwrap_or(strength);
+        subsets(&it.parameters, order.min(it.parameters.len()))
+    });
+    let units: Vec<_> = inside.chain(outside.map(|&at| vec![vec![at]])).collect();
+    let mut scopes = Vec::new();
+    for chosen in subsets(&Vec::from_iter(0..units.len()), strength.min(units.len())) {
+        let mut unions = vec![BTreeSet::new()];
+        for unit in chosen {
+            let grown = unions.iter().flat_map(|union: &BTreeSet<usize>| {
+                (units[unit].iter()).map(|set| union.iter().chain(set).copied().collect())
+            });
+            unions = grown.collect();
+        }
+        scopes.extend(unions.into_iter().map(Vec::from_iter));
+    }
+    scopes
 }
 
 /// Whether some row meets all of these rules.

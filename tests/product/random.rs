@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use fastca::model::{Arithmetic, Comparison, Expr, Group, Parameter, Pattern, Role, Rule, Term};
+use fastca::model::{
+    Arithmetic, Comparison, Expr, Group, Parameter, Pattern, Role, Rule, SubModel, Term,
+};
 use fastca::{Model, Place, Source};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -58,6 +60,33 @@ pub fn job() -> impl Strategy<Value = (Model, usize)> {
         });
         model.patterns = patterns.collect();
         (model, 1 + strength.index(covered.len().min(6)))
+    })
+}
+
+/// The same, where about half of the parameters have a blank.
+pub fn job_with_blanks() -> impl Strategy<Value = (Model, usize)> {
+    (job(), vec(any::<Option<Index>>(), 9)).prop_map(|((mut model, strength), blanks)| {
+        for (parameter, blank) in model.parameters.iter_mut().zip(blanks) {
+            parameter.blank = blank.map(|blank| blank.index(parameter.values.len()) as u32);
+        }
+        (model, strength)
+    })
+}
+
+/// The same, with sub-models that may overlap.
+pub fn job_with_sub_models() -> impl Strategy<Value = (Model, usize)> {
+    let sub_models = vec((vec(any::<bool>(), 9), any::<Option<Index>>()), 1..3);
+    (job(), sub_models).prop_map(|((mut model, strength), sub_models)| {
+        for (members, order) in sub_models {
+            let parameters = chosen(model.covered(), &members);
+            if !parameters.is_empty() {
+                model.sub_models.push(SubModel {
+                    strength: order.map(|order| 1 + order.index(parameters.len().min(3))),
+                    parameters,
+                });
+            }
+        }
+        (model, strength.min(3))
     })
 }
 

@@ -1,4 +1,4 @@
-//! A reader for each model format.
+//! A reader for each model format, and writers for some.
 
 mod base_choice;
 mod boolean;
@@ -23,6 +23,7 @@ mod seeds;
 mod smt;
 mod uvl;
 mod words;
+mod write;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -30,6 +31,7 @@ use std::sync::Arc;
 
 use self::meaning::UnknownValues;
 pub use self::pict::PictOptions;
+pub use self::write::{WrittenModel, write_model};
 use crate::error::{Diagnostic, Result, Source};
 use crate::model::Model;
 

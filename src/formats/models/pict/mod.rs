@@ -6,6 +6,7 @@ mod parameter;
 use std::sync::Arc;
 
 use self::constraint::{Reader, Token, is};
+pub use self::parameter::Key;
 use self::parameter::Parameters;
 use super::words::Text;
 use crate::error::{Diagnostic, Result, Source};
