@@ -45,7 +45,7 @@ fn checking(strength: usize) -> CheckOptions {
 }
 
 proptest! {
-    #![proptest_config(random::seeded())]
+    #![proptest_config(ProptestConfig { cases: 64, ..random::seeded() })]
 
     #[test]
     fn blanks_need_no_covering_and_hide_no_value(
