@@ -104,7 +104,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     }
     let watcher = Watcher::start(Detail::Bar);
     let result = fastca::generate(&model, &options, &watcher);
-    let Some((mut outcome, _)) = watcher.conclude(result)? else {
+    let Some((outcome, _)) = watcher.conclude(result)? else {
         return Ok(Exit::NotReached);
     };
     messages::dead_values(&model, &outcome.dead_values);
@@ -114,7 +114,6 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     if settings.shows_statistics {
         print_statistics(&model, &outcome, started.elapsed())?;
     } else {
-        model.apply_weights(&mut outcome.suite, Some(outcome.strength))?;
         if settings.layout == PictLayout::Text {
             warn_of_tabs(&model);
         }

@@ -245,7 +245,7 @@ fn base_choices_change_only_where_the_rules_insist() {
     );
     let out = sandbox.run("m --base-choice --format csv", 0).out;
     let rows = "pay,lanes,audio card,2,on cash,2,on gift,2,off forged,2,on card,1,on card,2,off";
-    assert_eq!(Vec::from_iter(out.lines()).join(" "), rows);
+    assert_eq!(out.lines().collect::<Vec<_>>().join(" "), rows);
     assert_holds(
         &sandbox.run("kiosk.model --base-choice", 2).err,
         "no base choices",

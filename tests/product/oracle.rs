@@ -156,7 +156,10 @@ fn sub_model_scopes(model: &Model, covered: &[usize], strength: usize) -> Vec<Ve
     });
     let units: Vec<_> = inside.chain(outside.map(|&at| vec![vec![at]])).collect();
     let mut scopes = Vec::new();
-    for chosen in subsets(&Vec::from_iter(0..units.len()), strength.min(units.len())) {
+    for chosen in subsets(
+        &(0..units.len()).collect::<Vec<_>>(),
+        strength.min(units.len()),
+    ) {
         let mut unions = vec![BTreeSet::new()];
         for unit in chosen {
             let grown = unions.iter().flat_map(|union: &BTreeSet<usize>| {
