@@ -12,6 +12,8 @@ use crate::random::Rng;
 
 /// The work of listing one row's tuples in one scope. Pairs seldom need it all.
 const MAX_LISTING_WORK: u64 = 4_000_000;
+/// The same above strength 2, where a large model has too many to list and a sample must do.
+const MAX_SAMPLING_WORK: u64 = 300_000;
 /// The same for all rows together.
 const MAX_TOTAL_WORK: u64 = 4_000_000_000;
 /// After this many other rows, the values that are left are looked up one by one.
@@ -75,7 +77,7 @@ impl<'a> Lister<'a> {
             work: 0,
             limit: 0,
         };
-        let allowance = MAX_LISTING_WORK.min(MAX_TOTAL_WORK / array.len() as u64);
+
         for (scope, order) in problem.scopes.iter().zip(&self.orders) {
             let held: Vec<u32> = order.iter().copied().filter(|&it| row.has(it)).collect();
             walk.work += (3 * order.len() + held.len() * (20 + row.len() / 4)) as u64;
@@ -87,6 +89,12 @@ impl<'a> Lister<'a> {
             let set = set_of(array.values(), values.iter().copied());
             walk.strength = scope.strength.min(values.len());
             walk.room = walk.found.len() + 4 * room / self.orders.len() + 1;
+            let most = if scope.strength > 2 {
+                MAX_SAMPLING_WORK
+            } else {
+                MAX_LISTING_WORK
+            };
+            let allowance = most.min(MAX_TOTAL_WORK / array.len() as u64);
             walk.limit = walk.work + allowance / self.orders.len() as u64;
             walk.extend(&values, set.clone());
             strong.push((walk.strength, set));
