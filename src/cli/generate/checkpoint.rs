@@ -37,6 +37,7 @@ pub struct Saved {
     is_ours: bool,
     due: Instant,
     has_failed: bool,
+    has_yielded: bool,
 }
 
 impl<'a> Checkpoint<'a> {
@@ -62,6 +63,7 @@ impl<'a> Checkpoint<'a> {
             is_ours: false,
             due: Instant::now() + INTERVAL,
             has_failed: false,
+            has_yielded: false,
         };
         Self {
             watcher,
@@ -114,7 +116,17 @@ impl Observer for Checkpoint<'_> {
     fn offer(&self, rows: usize, suite: &dyn Fn() -> Suite) {
         let Some(target) = &self.target else { return };
         let (mut saved, begun) = (locked(&self.saved), Instant::now());
-        if begun < saved.due || saved.rows.is_some_and(|saved| saved <= rows) {
+        if begun < saved.due || saved.rows == Some(rows) {
+            return;
+        }
+        if let Some(earlier) = saved.rows.filter(|&earlier| earlier < rows) {
+            if !saved.is_ours && !std::mem::replace(&mut saved.has_yielded, true) {
+                self.watcher.warn(format_args!(
+                    "{} holds {} from an earlier run; this run is not saved until it has no more",
+                    saved.path.display(),
+                    counted(earlier, "row")
+                ));
+            }
             return;
         }
         match target.write(|out| write_suite(out, self.model, &suite(), self.format)) {
