@@ -80,8 +80,6 @@ impl Auditor {
             room: MAX_SUSPECTS / threads,
             stop,
         };
-        // Implied tuples are skipped on a guess that is often wrong, so there it pays to look for
-        // those that are one step from being gaps as well.
         let findings = if self.skips_implied {
             evidence.scan::<true>(&prepared.0, array, threads)
         } else {
@@ -148,7 +146,9 @@ fn has_weak_value(weak: &[u64], tuple: &[u32]) -> bool {
 }
 
 impl<const IMPLIED: bool> Sink for Suspects<'_, IMPLIED> {
-    const WANTS_SOLE: bool = IMPLIED;
+    // Tuples are skipped on a guess that the search itself undermines, so it pays to look for those
+    // that are one step from being gaps as well.
+    const WANTS_SOLE: bool = true;
 
     fn gap(&mut self, tuple: &[u32]) {
         let Evidence {
@@ -178,7 +178,7 @@ impl<const IMPLIED: bool> Sink for Suspects<'_, IMPLIED> {
         let Evidence {
             fold, weak, room, ..
         } = self.evidence;
-        if !has_weak_value(weak.set(slot), tuple)
+        if !(IMPLIED && has_weak_value(weak.set(slot), tuple))
             && self.found.len() < *room / 2
             && !fold.tracks(tuple)
         {

@@ -102,6 +102,20 @@ impl<'a> Ledger<'a> {
         sums
     }
 
+    /// The sum of one slot's losses.
+    pub fn row_loss(&self, slot: u32) -> i64 {
+        self.losses[slot as usize..]
+            .iter()
+            .step_by(self.stride)
+            .map(|&loss| i64::from(loss))
+            .sum()
+    }
+
+    /// How many tuples have extra weight.
+    pub(super) fn raised_count(&self) -> usize {
+        self.raised.len()
+    }
+
     pub fn gap_count(&self) -> usize {
         self.open.len()
     }
@@ -251,10 +265,10 @@ impl<'a> Ledger<'a> {
         self.gaps[index].weight += after - before;
     }
 
-    /// Scales all extra weight by `keep`, which is below 1. Returns how many tuples had any.
-    pub(super) fn fade(&mut self, array: &Array, keep: f64) -> usize {
+    /// Scales all extra weight by `keep`, which is below 1.
+    pub(super) fn fade(&mut self, array: &Array, keep: f64) {
         let mut raised = std::mem::take(&mut self.raised);
-        let count = raised.len();
+
         raised.retain(|(id, tuple)| {
             let before = self.extra_weight(*id);
             let after = (f64::from(before) * keep) as i32;
@@ -271,7 +285,6 @@ impl<'a> Ledger<'a> {
             after > 0
         });
         self.raised = raised;
-        count
     }
 }
 

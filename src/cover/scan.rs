@@ -30,7 +30,6 @@ impl Scanner {
     }
 
     /// Keeps to one of `count` parts of the tuples. Scanners made alike split them alike.
-    #[allow(dead_code)]
     pub fn shard(self, index: usize, count: usize) -> Self {
         Self {
             shard: (index, count),

@@ -33,8 +33,8 @@ pub(crate) struct Tracking<'a> {
     pub witness: &'a Array,
     /// Folds skip common tuples until this many of those are expected to be gaps.
     pub tolerated_gaps: f64,
-    /// Whether narrow scopes get a table.
-    pub tables: bool,
+    /// Narrow scopes get a table if it takes no more work than this to build.
+    pub table_work: u64,
     pub level: Level,
 }
 
@@ -47,6 +47,7 @@ pub(crate) struct Cover<'a> {
     /// Each with an auditor, if it skips any tuple.
     folds: Vec<(Fold, Option<Auditor>)>,
     listed: Listed,
+    forgone_table_work: Option<u64>,
     /// Counted effort, about one unit a nanosecond.
     pub work: u64,
 }
@@ -69,16 +70,22 @@ impl<'a> Cover<'a> {
             tables: Vec::new(),
             folds: Vec::new(),
             listed: Listed::new(layout.values()),
+            forgone_table_work: None,
             work: 0,
         };
-        cover.work += (cover.ledger.cells() + 50 * layout.values()) as u64;
+        cover.work += (cover.ledger.cells()
+            + 4 * cover.array.len() * layout.columns()
+            + 50 * layout.values()) as u64;
         for pattern in &tracking.problem.patterns {
             cover
                 .listed
                 .add(pattern, PATTERN_WEIGHT, &cover.array, &mut cover.ledger);
         }
         for scope in scopes {
-            if tracking.tables && cover.suits_table(scope) {
+            let table_work = cover
+                .suits_table(scope)
+                .then(|| Table::build_work(layout, scope, cover.array.len()));
+            if let Some(work) = table_work.filter(|&work| work <= tracking.table_work) {
                 let rules = &tracking.problem.rules;
                 let table = Table::new(
                     rules,
@@ -87,9 +94,10 @@ impl<'a> Cover<'a> {
                     tracking.witness,
                     &mut cover.ledger,
                 );
-                cover.work += table.build_work(cover.array.len());
+                cover.work += work;
                 cover.tables.push(table);
             } else {
+                cover.forgone_table_work = cover.forgone_table_work.max(table_work);
                 cover.add_fold(scope, stop);
             }
         }
@@ -182,6 +190,30 @@ impl<'a> Cover<'a> {
         self.folds.iter().all(|(_, auditor)| auditor.is_none())
     }
 
+    /// Whether an audit scans every scope.
+    pub fn audits_all(&self) -> bool {
+        self.tables.is_empty() && self.folds.iter().all(|(_, auditor)| auditor.is_some())
+    }
+
+    /// The work of building a table that would be quicker than its fold, but was too dear.
+    pub fn forgone_table_work(&self) -> Option<u64> {
+        self.forgone_table_work
+    }
+
+    /// The work of cloning the cover.
+    pub fn copy_work(&self) -> u64 {
+        let entries: usize = self.tables.iter().map(Table::entries).sum();
+        (2 * entries
+            + 3 * self.ledger.cells()
+            + 100 * self.array.values()
+            + 30 * self.suspects().len()) as u64
+    }
+
+    /// The work of [`Self::fade_weights`].
+    pub fn fade_work(&self) -> u64 {
+        (self.ledger.raised_count() * (30 + 3 * self.array.blocks())) as u64
+    }
+
     /// Scans for gaps that the books do not know of, and tracks them from now on. Returns whether
     /// the array is complete, or `None` if stopped.
     pub fn audit(&mut self, threads: usize, stop: Cancel<'_>) -> Option<bool> {
@@ -189,7 +221,7 @@ impl<'a> Cover<'a> {
         for (fold, auditor) in &mut self.folds {
             let Some(auditor) = auditor else { continue };
             let findings = auditor.audit(self.tracking, &self.array, fold, threads, stop);
-            self.work += findings.work;
+            self.work += findings.work / threads as u64;
             if stop() {
                 return None;
             }
@@ -265,6 +297,7 @@ impl<'a> Cover<'a> {
 
     /// Scales all added weight by `keep`, which is below 1.
     pub fn fade_weights(&mut self, keep: f64) {
-        self.work += (self.ledger.fade(&self.array, keep) * (30 + 3 * self.array.blocks())) as u64;
+        self.work += self.fade_work();
+        self.ledger.fade(&self.array, keep);
     }
 }

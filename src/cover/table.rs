@@ -6,8 +6,9 @@
 use super::ledger::{Id, UNIT};
 use super::{Array, Holders, Ledger};
 use crate::bits::{Bits, set_of};
+use crate::limits::tuple_count;
 use crate::lists::Lists;
-use crate::logic::{Change, Rules, Scope};
+use crate::logic::{Change, Layout, Rules, Scope};
 
 /// An entry's low half counts the rows that hold the tuple. Its high half sums their slots, which
 /// names the row when there is just one.
@@ -127,8 +128,15 @@ impl<'a> Table<'a> {
     }
 
     /// The work of counting this many rows from nothing.
-    pub fn build_work(&self, rows: usize) -> u64 {
-        self.row_work() * rows as u64 / 3 + 5 * self.entries.len() as u64
+    pub fn build_work(layout: &Layout, scope: &Scope, rows: usize) -> u64 {
+        let sizes = scope.columns.iter().map(|&column| layout.size(column));
+        let entries = tuple_count(sizes, scope.strength);
+        let sets = tuple_count(scope.columns.iter().map(|_| 1), scope.strength);
+        (sets * (rows as f64 * Self::work_per_set(entries) / 3.0 + 100.0) + 10.0 * entries) as u64
+    }
+
+    pub fn entries(&self) -> usize {
+        self.entries.len()
     }
 
     fn row_work(&self) -> u64 {

@@ -38,16 +38,6 @@ impl Scope {
         let is_ours = |value: &u32| self.values.binary_search(value).is_ok();
         other.strength <= self.strength && other.values.iter().all(is_ours)
     }
-
-    /// The same scope over its first `count` columns.
-    pub fn first_columns(&self, count: usize, layout: &Layout) -> Self {
-        let end = layout.range(self.columns[count - 1]).end;
-        Self {
-            columns: self.columns[..count].to_vec(),
-            values: self.values[..self.values.partition_point(|&value| value < end)].to_vec(),
-            strength: self.strength,
-        }
-    }
 }
 
 /// A satisfiable model, with its table of conflicts exact between covered values.

@@ -24,6 +24,16 @@ impl<'a> Clock<'a> {
         }
     }
 
+    /// Whether a time limit has run out.
+    pub fn is_out(&self) -> bool {
+        self.time_spent().is_some_and(|spent| spent >= 1.0)
+    }
+
+    /// Whether work in hand should be abandoned.
+    pub fn should_stop(&self) -> bool {
+        self.observer.cancelled() || self.is_out()
+    }
+
     /// The share of the time limit that is spent, if there is one. It may exceed 1.
     pub fn time_spent(&self) -> Option<f64> {
         let share = |spent: Duration, limit: Duration| {

@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 
 use super::fill::fill_at_random;
 use super::pack::Packer;
-use crate::bits::Bits;
+use crate::bits::{BLOCK_BITS, Bits};
 use crate::cover::{Array, Risk, Scanner, Sink};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -21,6 +21,8 @@ const EXPECTED_GAPS: f64 = 1e6;
 const MAX_GAPS: usize = 4_000_000;
 /// Random rows that show how frequent each value is.
 const SAMPLE_ROWS: usize = 128;
+/// The usual work of settling one block of last values for one prefix.
+const FOLD_WORK: f64 = 40.0;
 
 /// A complete array, and the work of one scan of it.
 pub(super) fn first_array(
@@ -118,6 +120,20 @@ pub(super) fn first_array(
         }
         std::mem::replace(&mut packer, Packer::new(problem)).finish(&mut array, rng);
     }
+}
+
+/// About what a scan of a complete array costs, before one has been made.
+pub(super) fn expected_scan_work(problem: &Problem) -> u64 {
+    let of_scope = |scope: &Scope| {
+        let sizes = scope
+            .columns
+            .iter()
+            .map(|&column| problem.layout().size(column));
+        FOLD_WORK
+            * limits::tuple_count(sizes, scope.strength - 1)
+            * scope.values.len().div_ceil(2 * BLOCK_BITS) as f64
+    };
+    problem.scopes.iter().map(of_scope).sum::<f64>() as u64
 }
 
 fn tuples_in(problem: &Problem, scope: &Scope) -> f64 {

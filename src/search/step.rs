@@ -27,8 +27,7 @@ pub(super) struct Policy {
     pub noise: f32,
     /// Added to a gap's weight when no move for it gains anything.
     pub weight_step: i32,
-    /// The score, in tuples, of not moving at all.
-    pub stay: Option<f32>,
+
     /// Whether to rank all rows, rather than those that are one cell away.
     pub all_rows: bool,
 }
@@ -120,12 +119,9 @@ impl<'a> Stepper<'a> {
         if self.best.score <= 0 && self.policy.weight_step > 0 {
             cover.raise_weight(gap, self.policy.weight_step);
         }
-        let stay = self
-            .policy
-            .stay
-            .map(|score| self.merit((score * Ledger::UNIT as f32) as i64, 0, rng));
+
         let is_last_resort = near && self.best.score < -RUINOUS && below(rng, 64) != 0;
-        if self.best.merit > stay.unwrap_or(i64::MIN) && !is_last_resort {
+        if self.best.merit > i64::MIN && !is_last_resort {
             cover.change(self.best.slot, &self.best.changes);
             for change in &self.best.changes {
                 let column = self.problem.layout().column(change.new);

@@ -132,7 +132,6 @@ impl<'a> Bound<'a> {
     }
 
     /// A complete array of [`Self::rows`] rows, if [`Self::improve`] has come upon one.
-    #[allow(dead_code, reason = "a search may do without it")]
     pub fn take_array(&mut self) -> Option<Array> {
         self.exact.take_array()
     }

@@ -1,0 +1,303 @@
+//! How a budget is spent.
+//!
+//! There are several *routes* to a smaller array: descending from the best one, climbing from
+//! nothing, and climbing from a construction. Rehearsals of growing length give early answers, and
+//! show which route suits the problem, at what size to start and where the crux is. The best route
+//! then gets most of the budget in one piece.
+
+use super::attempt::{Attempt, Gear, Plan, Report};
+use super::base::Base;
+use super::deal::deal;
+use super::ladder::Ladder;
+use super::run::{Over, Run};
+use super::tactics::Tactics;
+use crate::bits::{BitMatrix, set_of};
+use crate::logic::Implications;
+use crate::tune;
+
+/// The effort of the first rehearsal, and the factor from each to the next.
+const FIRST_EFFORT: f64 = 1e6;
+const EFFORT_GROWTH: f64 = 3.0;
+/// No rehearsal gets more than this share of the budget.
+const MAX_REHEARSAL_SHARE: f64 = 0.09;
+/// A route that seems to be losing rehearses with this share of the effort.
+const LOSER_SHARE: f64 = 0.25;
+/// A climb may end this much above the best size and still be promising.
+const SLACK: f64 = 0.015;
+/// A climb starts below the last one's result by a share within this range.
+const AMBITION: (f64, f64) = (0.008, 0.05);
+/// Until it has been measured, the top of a climb is taken to cost this many scans.
+const TAIL_SCANS: f64 = 8.0;
+
+/// Searches until the run is over.
+pub(super) fn spend(run: &mut Run<'_>) {
+    let problem = run.problem;
+    let covered = problem
+        .scopes
+        .iter()
+        .flat_map(|scope| scope.values.iter().copied());
+    let implications =
+        Implications::new(&problem.rules, &set_of(problem.layout().values(), covered));
+    let ladder = Ladder::new(problem);
+    let bases = Base::candidates(&ladder, run).into_iter().map(Some);
+    let routes = bases.chain([None]).map(|base| Route::new(base, run));
+    let mut schedule = Schedule {
+        routes: routes.collect(),
+        gear: Gear {
+            ladder: &ladder,
+            implications: &implications,
+            tactics: Tactics::new(problem, run.witness, &mut run.rng),
+        },
+        run,
+    };
+    if schedule.rehearse().is_ok() {
+        let Err(Over) = schedule.perform();
+    }
+}
+
+/// A way to climb, and what its attempts have shown.
+struct Route {
+    base: Option<Base>,
+    /// The size at which the next climb starts.
+    start: usize,
+    crux: Option<usize>,
+    tail: f64,
+    /// The size that the last climb reached, and by what share that was above the best before it.
+    reached: usize,
+    excess: f64,
+    /// How many climbs in a row have shown no promise.
+    failures: usize,
+}
+
+impl Route {
+    fn new(base: Option<Base>, run: &Run<'_>) -> Self {
+        Self {
+            base,
+            start: run.lower_bound(),
+            crux: None,
+            tail: TAIL_SCANS * run.scan_work as f64,
+            reached: usize::MAX,
+            excess: f64::INFINITY,
+            failures: 0,
+        }
+    }
+
+    fn learn(&mut self, report: &Report, start: usize, best_before: usize) {
+        let missed_by = report.rows.abs_diff(start) as f64 / report.rows as f64;
+        let ambition = (tune!("AF", 0.5) * missed_by).clamp(tune!("A0", AMBITION.0), AMBITION.1);
+        self.start = (report.rows as f64 * (1.0 - ambition)) as usize;
+        self.crux = report.crux.or(self.crux);
+        self.tail = if report.is_finished {
+            1.5 * report.tail
+        } else {
+            self.tail
+        };
+        self.reached = report.rows;
+        self.excess = report.rows as f64 / best_before as f64 - 1.0;
+        self.failures = if report.rows > promising(best_before) {
+            self.failures + 1
+        } else {
+            0
+        };
+    }
+}
+
+/// The largest size that is near enough to the best.
+fn promising(best: usize) -> usize {
+    best + (SLACK * best as f64) as usize
+}
+
+struct Schedule<'a, 'run, 'gear> {
+    run: &'a mut Run<'run>,
+    gear: Gear<'gear>,
+    routes: Vec<Route>,
+}
+
+impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
+    fn left(&self) -> f64 {
+        self.run.meter.end() - self.run.meter.now()
+    }
+
+    /// Returns once it is time for the long attempt.
+    fn rehearse(&mut self) -> Result<(), Over> {
+        let longest = tune!("RS", MAX_REHEARSAL_SHARE) * self.left();
+        let mut effort = FIRST_EFFORT;
+        if longest.is_finite() {
+            effort = longest;
+            while effort > FIRST_EFFORT {
+                effort /= EFFORT_GROWTH;
+            }
+        }
+        loop {
+            let favourite = self.favourite();
+            for position in 0..self.routes.len() {
+                let route = &self.routes[position];
+                let is_losing =
+                    route.failures >= 2 || (route.base.is_some() && favourite != Some(position));
+                let share = if is_losing { LOSER_SHARE } else { 1.0 };
+                self.climb(position, share * effort, false)?;
+            }
+            let share = if self.favourite().is_some() {
+                LOSER_SHARE
+            } else {
+                1.0
+            };
+            if share * effort >= 4.0 * self.run.scan_work as f64 {
+                self.descend(share * effort, None)?;
+            }
+            effort *= EFFORT_GROWTH;
+            if effort > 1.01 * longest || effort > 0.25 * self.left() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The route whose last climb did best, if it did as well as all attempts before it.
+    fn favourite(&self) -> Option<usize> {
+        let routes = self
+            .routes
+            .iter()
+            .enumerate()
+            .filter(|(_, route)| route.excess <= tune!("FAV", 0.002));
+        let best = routes.min_by_key(|(_, route)| (route.reached, route.base.is_some()));
+        best.map(|(position, _)| position)
+    }
+
+    fn perform(&mut self) -> Result<std::convert::Infallible, Over> {
+        let whole = self.left();
+        loop {
+            let favourite = self.favourite();
+            if let Some(position) = favourite
+                && self.left() > (0.3 * whole).max(self.routes[position].tail)
+            {
+                self.climb(position, 0.95 * self.left(), true)?;
+            } else {
+                let hopeful = self
+                    .routes
+                    .iter()
+                    .filter(|route| route.failures == 0 && 4.0 * route.tail < self.left());
+                let retreat = hopeful
+                    .min_by_key(|route| route.reached)
+                    .and_then(|route| Some((route.crux?, route.tail)));
+                let retreat = retreat.filter(|&(crux, _)| {
+                    crux < self.gear.ladder.top()
+                        && self.left() > 0.3 * whole
+                        && tune!("RET", 1.0) > 0.0
+                });
+                let share = if retreat.is_some() { 0.8 } else { 1.0 };
+                self.descend((share * self.left()).max(FIRST_EFFORT), retreat)?;
+            }
+        }
+    }
+
+    /// A climb that `counts` may overrun its effort, but not end as large as the best array.
+    fn climb(&mut self, position: usize, effort: f64, counts: bool) -> Result<(), Over> {
+        if tune!("CLIMB", 1.0) == 0.0 {
+            return Ok(());
+        }
+        let (run, ladder) = (&mut *self.run, self.gear.ladder);
+        let route = &mut self.routes[position];
+        let best = run.best().len();
+        let deadline = run.meter.now() + effort;
+        let ceiling = if counts { best - 1 } else { promising(best) };
+        let mut rows = BitMatrix::new(0, run.problem.layout().values());
+        let mut dealt = 0;
+        if let Some(base) = &mut route.base {
+            // A construction may be a little too large: it often has rows to spare.
+            let useless = best + best / 8;
+            let share = if base.rung == ladder.top() { 0.6 } else { 0.1 };
+            base.improve(ladder.strength, useless, share * effort, run);
+            run.poll()?;
+            if base.size().is_none_or(|size| size >= useless) {
+                (route.excess, route.failures) = (f64::INFINITY, route.failures + 1);
+                return Ok(());
+            }
+            (rows, dealt) = (base.rows(ladder, run), base.rung);
+        }
+        let start = route.start.min(best - 1).max(run.goal());
+        let mut more = BitMatrix::new(0, run.problem.layout().values());
+        (rows.len()..start).for_each(|_| more.push(&run.problem.valid_row));
+        if dealt > 0 && more.len() > 0 {
+            let columns = &ladder.columns[..dealt];
+            run.meter.work += deal(
+                &run.problem.rules,
+                &mut more,
+                &[],
+                columns,
+                ladder.strength,
+                &mut run.rng,
+            );
+        }
+        more.iter().for_each(|row| rows.push(row));
+        let start = rows.len();
+        let first_rung = if dealt > 0 { dealt } else { ladder.above(0) };
+        let plan = Plan {
+            rows,
+            dealt,
+            first_rung,
+            crux: route.crux.or((start > ceiling).then_some(first_rung)),
+            ceiling: ceiling.max(start),
+            deadline,
+            cutoff: if counts {
+                f64::INFINITY
+            } else {
+                deadline + effort
+            },
+            tail: if counts {
+                route.tail
+            } else {
+                route.tail.min(0.3 * effort)
+            },
+        };
+        let report = Attempt::make(plan, run, &mut self.gear)?;
+        if tune!("V", 0.0) > 0.0 {
+            eprintln!(
+                "{:.3} w{:.3} climb {:?} effort {:.3} from {start} -> {} {} crux {:?} tail {:.3} best {}",
+                run.meter.now() / 1e9,
+                run.meter.work as f64 / 1e9,
+                route.base.as_ref().map(|it| (it.rung, it.size())),
+                effort / 1e9,
+                report.rows,
+                report.is_finished,
+                report.crux,
+                report.tail / 1e9,
+                run.best().len()
+            );
+        }
+        route.learn(&report, start, best);
+        if counts && run.best().len() == best {
+            route.excess = f64::INFINITY;
+        }
+        Ok(())
+    }
+
+    /// Drops rows from the best array, at the top or after a `retreat` to a crux with its tail.
+    fn descend(&mut self, effort: f64, retreat: Option<(usize, f64)>) -> Result<(), Over> {
+        let top = self.gear.ladder.top();
+        let (rung, tail) = retreat.unwrap_or((top, 0.0));
+        let deadline = self.run.meter.now() + effort;
+        let plan = Plan {
+            rows: self.run.best().clone(),
+            dealt: top,
+            first_rung: rung,
+            crux: Some(rung),
+            ceiling: self.run.best().len(),
+            deadline,
+            cutoff: deadline + effort,
+            tail,
+        };
+        let report = Attempt::make(plan, self.run, &mut self.gear)?;
+        if tune!("V", 0.0) > 0.0 {
+            eprintln!(
+                "{:.3} w{:.3} descent {rung} effort {:.3} -> {} {} best {}",
+                self.run.meter.now() / 1e9,
+                self.run.meter.work as f64 / 1e9,
+                effort / 1e9,
+                report.rows,
+                report.is_finished,
+                self.run.best().len()
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,123 @@
+//! How a walk leaves local optima: by weights or by noise, in spells whose lengths follow success.
+//!
+//! Weights win on short arrays and under tight rules, noise on long arrays. Each also frees a walk
+//! that the other has led astray, so neither is ever given up.
+
+use super::step::Policy;
+use crate::bits::Bits;
+use crate::cover::Array;
+use crate::logic::Problem;
+use crate::random::{Rng, below};
+use crate::tune;
+
+/// The temperature of the noise, in tuples.
+const NOISE: f32 = 0.2;
+/// The weight that a hard gap gains at a time, divided by the rows, and the most that it may be.
+const WEIGHT_STEP_ROWS: usize = 800;
+const MAX_WEIGHT_STEP: usize = 10;
+/// At this many rows weights and noise start out as equals.
+const EVEN_ROWS: f32 = 400.0;
+/// The steps in two spells together, for each row and at least.
+const CYCLE_STEPS_PER_ROW: usize = 60;
+const LEAST_CYCLE_STEPS: usize = 20_000;
+/// Neither gets a smaller share of a cycle.
+const LEAST_SHARE: f32 = 0.05;
+/// What is left of earlier successes after each new one.
+const MEMORY: f32 = 0.9;
+/// Rules are tight if they forbid this share of changes to one cell.
+const TIGHT_SHARE: f64 = 0.25;
+const CHANGES_SAMPLED: usize = 1000;
+/// Under tight rules, arrays up to this long have all their rows ranked in each step.
+const MAX_RANKED_ROWS: usize = 150;
+
+#[derive(Clone)]
+pub(super) struct Tactics {
+    is_tight: bool,
+    is_noisy: bool,
+    steps_left: usize,
+    /// Recent successes of weights, and of noise.
+    successes: [f32; 2],
+}
+
+impl Tactics {
+    pub fn new(problem: &Problem, sample: &Array, rng: &mut Rng) -> Self {
+        let layout = problem.layout();
+        let is_forbidden = |_: &usize| {
+            let row = sample.row(sample.live()[below(rng, sample.len())]);
+            let new = below(rng, layout.values()) as u32;
+            let old = layout.value_in(row, layout.column(new));
+            !row.has(new) && !problem.rules.allows_change(row, old, new)
+        };
+        let forbidden = (0..CHANGES_SAMPLED).filter(is_forbidden).count();
+        if tune!("V", 0.0) > 0.0 {
+            eprintln!("forbidden {forbidden}");
+        }
+        Self {
+            is_tight: forbidden as f64 > tune!("TIGHT", TIGHT_SHARE) * CHANGES_SAMPLED as f64,
+            is_noisy: true,
+            steps_left: 0,
+            successes: [0.0; 2],
+        }
+    }
+
+    pub fn policy(&self, rows: usize) -> Policy {
+        let weight_step = if self.is_tight {
+            MAX_WEIGHT_STEP
+        } else {
+            (tune!("WR", WEIGHT_STEP_ROWS as f64) as usize / rows).clamp(1, MAX_WEIGHT_STEP)
+        };
+        let weight_step = tune!("WS", weight_step as f64);
+        Policy {
+            noise: if self.is_noisy {
+                tune!("T", f64::from(NOISE)) as f32
+            } else {
+                0.0
+            },
+            weight_step: if self.is_noisy { 0 } else { weight_step as i32 },
+            all_rows: self.is_tight && rows <= tune!("FAR", MAX_RANKED_ROWS as f64) as usize,
+        }
+    }
+
+    /// Counts a step. Returns whether a new spell begins with it.
+    #[inline]
+    pub fn step(&mut self, rows: usize) -> bool {
+        if self.steps_left > 0 {
+            self.steps_left -= 1;
+            return false;
+        }
+        self.is_noisy = !self.is_noisy;
+        let length = rows as f32 / EVEN_ROWS;
+        let prior = if self.is_tight {
+            0.0
+        } else {
+            length * length / (1.0 + length * length)
+        };
+        let [weights, noise] = self.successes;
+        let noisy_share =
+            ((noise + 3.0 * prior) / (weights + noise + 3.0)).clamp(LEAST_SHARE, 1.0 - LEAST_SHARE);
+        let noisy_share = tune!("NS", f64::from(noisy_share)) as f32;
+        let share = if self.is_noisy {
+            noisy_share
+        } else {
+            1.0 - noisy_share
+        };
+        self.steps_left = (share * cycle_steps(rows) as f32) as usize;
+        if self.steps_left == 0 {
+            return self.step(rows) && self.is_noisy;
+        }
+        true
+    }
+
+    /// Notes that the last gap closed after this many steps.
+    pub fn succeeded(&mut self, steps: u64, rows: usize) {
+        // Only a walk that both have had a go at says which is better.
+        if steps >= cycle_steps(rows) as u64 {
+            self.successes = self.successes.map(|successes| MEMORY * successes);
+            self.successes[usize::from(self.is_noisy)] += 1.0;
+        }
+    }
+}
+
+fn cycle_steps(rows: usize) -> usize {
+    (tune!("CYC", 1.0) * LEAST_CYCLE_STEPS.max(CYCLE_STEPS_PER_ROW * rows) as f64) as usize
+}
