@@ -12,6 +12,8 @@ use crate::logic::formula::Formula;
 const LONGEST_CLAUSE: usize = 400;
 /// The literals of a piece: few enough to decide one by one, enough to keep the tree flat.
 const PIECE: usize = 16;
+/// The variables past which a column is wide; it has about half as many values.
+const WIDE_COLUMN: usize = 64;
 
 /// A variable or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,6 +103,22 @@ impl Cnf {
     pub fn is_digit(&self, variable: usize) -> bool {
         let leader = self.leaders[variable];
         self.leaders.get(leader as usize + 1) == Some(&leader)
+    }
+
+    /// Whether the variable is one of very many that spell a column's value. Assuming it may set
+    /// them all, so trying each in turn takes quadratic time.
+    pub fn is_of_wide_column(&self, variable: usize) -> bool {
+        let leader = self.leaders[variable];
+        self.leaders.get(leader as usize + WIDE_COLUMN) == Some(&leader)
+    }
+
+    /// Whether a clause speaks only of one wide column.
+    pub fn is_within_wide_column(&self, clause: &[Lit]) -> bool {
+        let [first, .., last] = clause else {
+            return false;
+        };
+        self.is_of_wide_column(first.variable())
+            && self.leaders[first.variable()] == self.leaders[last.variable()]
     }
 
     /// The variables that occur in a clause, ascending.

@@ -35,7 +35,6 @@ use std::borrow::Cow;
 pub use fraction::Fraction;
 pub use guard::{Limit, Limits};
 pub use num_bigint::{BigInt, BigUint};
-#[allow(unused_imports, reason = "for `sample`")]
 pub(crate) use sampler::Sampler;
 pub use weights::Weights;
 

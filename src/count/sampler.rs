@@ -1,7 +1,5 @@
 //! Draws configurations, each with a probability in proportion to its weight.
 
-#![allow(dead_code, reason = "for `sample`")]
-
 use rand::Rng as _;
 
 use super::guard::{Guard, Halt};

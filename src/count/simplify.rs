@@ -56,7 +56,12 @@ fn remove_fixed(cnf: &mut Cnf, engine: &Engine) {
 
 /// Takes out the variables that probing shows to be fixed, or equal to another.
 fn merge_equal(cnf: &mut Cnf, guard: &Guard<'_>) -> Halting<()> {
-    let variables = cnf.constrained();
+    let clauses = (cnf.clauses.iter()).filter(|clause| !cnf.is_within_wide_column(clause));
+    let mut variables: Vec<u32> = (clauses.clone().flatten())
+        .map(|it| it.variable() as u32)
+        .collect();
+    variables.sort_unstable();
+    variables.dedup();
     // Two tables, each with a bit for every pair of literals.
     if variables.len() > MAX_PROBED || variables.len().pow(2) > guard.limits.memory {
         return Ok(());
@@ -70,7 +75,7 @@ fn merge_equal(cnf: &mut Cnf, guard: &Guard<'_>) -> Halting<()> {
         layout: Layout::new(variables.iter().map(|_| 2)),
         clauses: Lists::default(),
     };
-    for clause in cnf.clauses.iter() {
+    for clause in clauses {
         let literals = clause.iter().map(|&literal| Literal::is(value(literal)));
         formula.clauses.push(&literals.collect::<Vec<_>>());
     }
@@ -112,6 +117,7 @@ fn vivify(cnf: &mut Cnf, common_first: bool, guard: &Guard<'_>) -> Halting<()> {
     guard.check(0)?;
     // Long clauses go first. Neighbours that start alike share the work on that start.
     let mut order: Vec<u32> = (0..sorted.len() as u32).collect();
+    order.retain(|&clause| !cnf.is_within_wide_column(cnf.clauses.get(clause)));
     order.sort_by_key(|&clause| (Reverse(sorted.get(clause).len()), sorted.get(clause)));
     let mut denied = Vec::new();
     for clause in order {
@@ -175,7 +181,10 @@ fn find_backbone(cnf: &mut Cnf, guard: &Guard<'_>) -> Halting<()> {
     let variables = cnf.constrained();
     let mut possible = vec![false; 2 * cnf.variables()];
     let both = |&variable: &u32| [false, true].map(|truth| Lit::new(variable, truth));
-    for literal in variables.iter().flat_map(both) {
+    let tried = variables
+        .iter()
+        .filter(|&&it| !cnf.is_of_wide_column(it as usize));
+    for literal in tried.flat_map(both) {
         if possible[literal.code()] || engine.assigned(literal.variable() as u32).is_some() {
             continue;
         }

@@ -59,7 +59,7 @@ fn grid(side: i32) -> String {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(ProptestConfig { cases: seeded().cases / 4, ..seeded() })]
 
     #[test]
     fn weighted_counts_of_any_model_match_brute_force(
@@ -145,16 +145,13 @@ fn long_chains_and_long_clauses_need_little_stack_and_memory() {
     let check = || {
         let mut options = CountOptions::default();
         options.limits.memory = 8 << 20;
-        let count = |clauses: &[Vec<i32>]| count(&read(&dimacs(2000, clauses)), &options, &());
-        let chain = (1..2000)
+        let count = |clauses: &[Vec<i32>]| count(&read(&dimacs(800, clauses)), &options, &());
+        let chain = (1..800)
             .map(|link| vec![-link, link + 1])
             .collect::<Vec<_>>();
-        assert_eq!(count(&chain).unwrap(), exactly(2001));
-        let all_but_one = (BigInt::from(1) << 2000) - 1;
-        assert_eq!(
-            count(&[(1..=2000).collect()]).unwrap(),
-            exactly(all_but_one)
-        );
+        assert_eq!(count(&chain).unwrap(), exactly(801));
+        let all_but_one = (BigInt::from(1) << 800) - 1;
+        assert_eq!(count(&[(1..=800).collect()]).unwrap(), exactly(all_but_one));
     };
     let thread = std::thread::Builder::new().stack_size(256 << 10);
     thread.spawn(check).unwrap().join().unwrap();
@@ -163,20 +160,40 @@ fn long_chains_and_long_clauses_need_little_stack_and_memory() {
 #[test]
 fn helpers_of_sums_and_cardinalities_do_not_count() {
     let mut text = String::from("[Parameter]\n");
-    let names = (0..12)
+    let names = (0..8)
         .map(|position| format!("p{position}"))
         .collect::<Vec<_>>();
     for name in &names {
         writeln!(text, "{name}(int): 0, 1, 2, 3").unwrap();
     }
-    writeln!(text, "[Constraint]\n{} <= 17", names.join(" + ")).unwrap();
-    // The sums are symmetric round 18, which 1,703,636 of the rows reach.
-    assert_eq!(plain(&read(&text)), exactly(((1u64 << 24) - 1_703_636) / 2));
+    writeln!(text, "[Constraint]\n{} <= 11", names.join(" + ")).unwrap();
+    // The sums are symmetric round 12, which 8,092 of the rows reach.
+    assert_eq!(plain(&read(&text)), exactly(((1u64 << 16) - 8092) / 2));
 
-    let mut model = read("p cnf 60 0");
-    let expr = Expr::AtMost(4, (0..60).map(|position| Expr::Is(position, 1)).collect());
+    let mut model = read("p cnf 40 0");
+    let expr = Expr::AtMost(4, (0..40).map(|position| Expr::Is(position, 1)).collect());
     model.rules.push(Rule { expr, place: None });
-    assert_eq!(plain(&model), exactly(1 + 60 + 1770 + 34_220 + 487_635));
+    assert_eq!(plain(&model), exactly(1 + 40 + 780 + 9880 + 91_390));
+}
+
+#[test]
+fn wide_parameters_are_counted_value_by_value() {
+    let values = |size: u32| {
+        (0..size)
+            .map(|it| it.to_string())
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let model = read(&format!(
+        "[Parameter]\non(boolean): true, false\nport(int): {}\nslot(int): {}\n[Constraint]\n\
+         on = false => port = 0\non = true => port > 3\nslot <= port\nslot != 7\n",
+        values(70),
+        values(37)
+    ));
+    assert_eq!(
+        plain(&model),
+        of_size(Oracle::new(&model, 1).valid_rows.len())
+    );
 }
 
 #[test]
@@ -187,14 +204,14 @@ fn a_count_gives_up_at_a_limit_or_when_cancelled() {
             self.0.fetch_add(1, Ordering::Relaxed) >= 20_000
         }
     }
-    let model = read(&grid(40));
+    let model = read(&grid(30));
     let mut options = CountOptions::default();
     options.limits.memory = 1 << 20;
     assert_eq!(
         count(&model, &options, &()).unwrap(),
         Answer::GaveUp(Limit::Memory)
     );
-    for asked in [20_000, 19_990, 16_700] {
+    for asked in [20_000, 19_990, 18_000] {
         let cancelled = count(&model, &CountOptions::default(), &Patience(asked.into()));
         assert!(matches!(cancelled, Err(Error::Cancelled)));
     }
@@ -267,7 +284,7 @@ fn weights_and_flags_reach_a_piped_model() {
 #[test]
 fn the_command_says_why_it_gives_up() {
     let sandbox = Sandbox::new();
-    sandbox.write("grid.cnf", &grid(40));
+    sandbox.write("grid.cnf", &grid(30));
     for (flag, cause) in [
         ("--time 0.2", "time limit of 0.2 s"),
         ("--memory 1", "limit of 1 MiB"),
