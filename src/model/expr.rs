@@ -163,6 +163,18 @@ impl Term {
 }
 
 impl Comparison {
+    /// How it is written.
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Equal => "=",
+            Self::Unequal => "!=",
+            Self::Less => "<",
+            Self::LessOrEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterOrEqual => ">=",
+        }
+    }
+
     /// Whether `left` and `right` compare this way.
     pub fn holds<T: Ord + ?Sized>(self, left: &T, right: &T) -> bool {
         match self {
@@ -177,6 +189,17 @@ impl Comparison {
 }
 
 impl Arithmetic {
+    /// How it is written.
+    pub fn sign(self) -> char {
+        match self {
+            Self::Add => '+',
+            Self::Subtract => '-',
+            Self::Multiply => '*',
+            Self::Divide => '/',
+            Self::Remainder => '%',
+        }
+    }
+
     /// The result, unless it is undefined or overflows.
     pub fn apply(self, left: i64, right: i64) -> Option<i64> {
         match self {

@@ -1,5 +1,7 @@
 //! Parameters, and the names of their values.
 
+use rustc_hash::FxHashSet;
+
 /// One input of the system under test.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parameter {
@@ -67,11 +69,21 @@ impl Parameter {
         }
     }
 
-    /// Every name that stands for a value, with the value's position: own names, then aliases.
+    /// Every name that stands for a value, with the value's position: own names, aliases, and
+    /// then the invalid values without PICT's `~`, unless that is another's name.
     pub fn names(&self) -> impl Iterator<Item = (&str, u32)> {
-        let aliases = self.aliases.iter();
         let own = self.values.iter().map(String::as_str).zip(0..);
-        own.chain(aliases.map(|(value, name)| (name.as_str(), *value)))
+        let aliases = self.aliases.iter();
+        let printed = own.chain(aliases.map(|(value, name)| (name.as_str(), *value)));
+        let mut taken = FxHashSet::default();
+        if !self.negative.is_empty() {
+            taken.extend(printed.clone().map(|(name, _)| name));
+        }
+        let unmarked = self.negative.iter().filter_map(move |&value| {
+            let name = self.values.get(value as usize)?.strip_prefix('~')?;
+            (!name.is_empty() && !taken.contains(name)).then_some((name, value))
+        });
+        printed.chain(unmarked)
     }
 
     /// The position of the value with exactly this name or alias.

@@ -28,6 +28,7 @@ fn values_keep_their_aliases_weights_and_prefix() {
         ["card", "debit", "card"]
     );
     assert_eq!(pay.position_of("~fake"), Some(2));
+    assert_eq!(pay.position_of("forged"), Some(2));
     assert_eq!(model.parameters[2].values, ["1", "2.0", "0x10", "8"]);
     assert_eq!(model.sub_models[0].parameters, [1, 2]);
     assert_eq!(valid_rows(&model, "").len(), 8 + 2 * 8);
@@ -97,6 +98,7 @@ fn mistakes_are_refused_with_their_line() {
             "name in brackets",
         ),
         ("[tray] = \"uper\";", "--allow-unknown-values"),
+        ("[tray] = \"upper;", "not closed on its line"),
         ("[tray] = upper;", "double quotes"),
         ("[dpi] = \"150\";", "holds numbers"),
         ("[dpi] LIKE 150;", "LIKE is for text"),

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::PictOptions;
+use super::declarations::unquoted;
 use super::words::Text;
 use crate::error::{Diagnostic, Error, Result, Source};
 use crate::logic::Problem;
@@ -21,12 +22,12 @@ pub fn add(source: &Arc<Source>, options: PictOptions, model: &mut Model) -> Res
         .split(['\n', '\r'])
         .map(|line| text.part(line));
     let mut lines = lines.filter(|line| !line.trim().is_empty());
-    let Some(header) = lines.next() else {
+    if text.trim().is_empty() {
         (model.warnings).push(Diagnostic::new(format!("{} is empty", source.name)));
         return Ok(());
-    };
+    }
     let mut warnings = Vec::new();
-    let columns = read_header(header, model, options, &mut warnings)?;
+    let columns = read_header(&mut lines, model, options, &mut warnings)?;
     let mut patterns = Vec::new();
     for line in lines {
         let mut cells = Vec::new();
@@ -60,14 +61,29 @@ pub fn add(source: &Arc<Source>, options: PictOptions, model: &mut Model) -> Res
     Ok(())
 }
 
-fn read_header<'m>(
-    header: Text<'_>,
+/// Takes the lines up to the first that names a parameter; a title may stand above it.
+fn read_header<'a, 'm>(
+    lines: &mut impl Iterator<Item = Text<'a>>,
     model: &'m Model,
     options: PictOptions,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Option<Column<'m>>>> {
     let names = (model.columns()).map(|(at, parameter)| (&*parameter.name, at));
     let names = Names::new(names, options);
+    let mut first = None;
+    let header = lines.find(|line| {
+        first.get_or_insert(line.place());
+        let is_header = line.items('\t').any(|name| names.find(&name).is_some());
+        if !is_header {
+            warnings.push(line.blame("this line stands above the header, so it is left out"));
+        }
+        is_header
+    });
+    let Some(header) = header else {
+        let error = Diagnostic::new("no line names a parameter of the model").at(first);
+        let help = "seed rows start with a line of names, with tabs between them";
+        return Err(error.help(help).into());
+    };
     let mut seen = FxHashSet::default();
     let mut columns = Vec::new();
     for name in header.items('\t') {
@@ -78,12 +94,6 @@ fn read_header<'m>(
             warnings.push(name.blame(format!("{name} is no parameter, so its column is left out")));
         }
         columns.push(position.map(|position| Column::new(model, position, options)));
-    }
-    if seen.is_empty() {
-        return header.advise(
-            "this header names no parameter of the model",
-            "seed rows start with a line of names, with tabs between them",
-        );
     }
     Ok(columns)
 }
@@ -117,8 +127,13 @@ impl<'m, T: Copy + PartialEq> Names<'m, T> {
     }
 
     fn find(&self, name: &str) -> Option<T> {
-        let folded = || *self.folded.get(&Self::key(name, self.options))?;
-        self.exact.get(name).copied().or_else(folded)
+        // A spreadsheet may have put it in quotes.
+        [name, &unquoted(name).replace("\"\"", "\"")]
+            .into_iter()
+            .find_map(|name| {
+                let folded = || *self.folded.get(&Self::key(name, self.options))?;
+                self.exact.get(name).copied().or_else(folded)
+            })
     }
 }
 
@@ -141,11 +156,12 @@ impl<'m> Column<'m> {
     /// An empty cell is free, unless it is a value. A result follows from the rest of its row.
     fn read(&self, cell: Text<'_>, warnings: &mut Vec<Diagnostic>) -> Option<(usize, u32)> {
         let Parameter { name, blank, .. } = self.parameter;
-        if name.starts_with('$') || (cell.is_empty() && blank.is_some()) {
+        let is_empty = unquoted(&cell).is_empty();
+        if name.starts_with('$') || (is_empty && blank.is_some()) {
             return None;
         }
         let value = self.values.find(&cell);
-        if value.is_none() && !cell.is_empty() {
+        if value.is_none() && !is_empty {
             let warning = cell.blame(format!("`{name}` has no value {cell}, so the cell is free"));
             warnings.push(warning.nearest(&cell, self.parameter.names().map(|(name, _)| name)));
         }

@@ -91,10 +91,7 @@ impl<'a, 'r> Reader<'a, 'r> {
 
     fn unexpected<T>(&self, wanted: &str) -> Result<T> {
         let (_, found) = self.rest[0];
-        match &*found {
-            "\"" | "[" => found.fail(format!("this {found} is not closed on its line")),
-            _ => found.fail(format!("expected {wanted}, found {found}")),
-        }
+        found.fail(format!("expected {wanted}, found {found}"))
     }
 
     /// Reads up to the first token that cannot go on with a condition.

@@ -62,6 +62,9 @@ pub fn read(
         let is_open = tokens.last().is_some_and(|last| !is(last, ";"));
         if is_open || starts_constraint(line, !tokens.is_empty()) {
             tokens.extend(constraint::tokens(line));
+            if let Some((constraint::Rule::unclosed, rest)) = tokens.last() {
+                return rest.fail(format!("this `{}` is not closed on its line", &rest[..1]));
+            }
         } else if line.starts_with('{') && line.contains('}') {
             sub_models.push(line);
         } else {

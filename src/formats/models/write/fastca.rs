@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{WrittenModel, note_on_shown, plain};
 use crate::error::Result;
 use crate::formats::models::declarations::{BLANK, truth};
-use crate::model::{Arithmetic, Comparison, Expr, Model, Parameter, Pattern, Role, Term};
+use crate::model::{Expr, Model, Parameter, Pattern, Role, Term};
 
 pub fn write(model: &Model) -> Result<WrittenModel> {
     let declarations = |is_covered: bool| {
@@ -162,14 +162,7 @@ impl Writer<'_> {
                 format!("({}) = ({})", self.condition(left), self.condition(right))
             }
             Expr::Compare(comparison, left, right) => {
-                let sign = match comparison {
-                    Comparison::Equal => "=",
-                    Comparison::Unequal => "!=",
-                    Comparison::Less => "<",
-                    Comparison::LessOrEqual => "<=",
-                    Comparison::Greater => ">",
-                    Comparison::GreaterOrEqual => ">=",
-                };
+                let sign = comparison.sign();
                 format!("{} {sign} {}", self.term(left), self.term(right))
             }
             Expr::AtMost(..) => unreachable!("counts are spelt out first"),
@@ -181,13 +174,7 @@ impl Writer<'_> {
             Term::Number(number) => number.to_string(),
             Term::Lookup(parameter, _) => self.model.parameters[*parameter].name.clone(),
             Term::Apply(operation, left, right) => {
-                let sign = match operation {
-                    Arithmetic::Add => '+',
-                    Arithmetic::Subtract => '-',
-                    Arithmetic::Multiply => '*',
-                    Arithmetic::Divide => '/',
-                    Arithmetic::Remainder => '%',
-                };
+                let sign = operation.sign();
                 format!("({} {sign} {})", self.term(left), self.term(right))
             }
         }
