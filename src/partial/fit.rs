@@ -110,7 +110,7 @@ impl<'a> Fitter<'a> {
         let mut is_best = ceiling == 0;
         while !is_best {
             let improved = self.improve(&mut rows, ceiling, 1.0);
-            is_best = unless_cancelled(improved)?.unwrap_or(false);
+            is_best = or_none_if_cancelled(improved)?.unwrap_or(false);
             if !self.meter.renew() {
                 break;
             }
@@ -126,7 +126,7 @@ impl<'a> Fitter<'a> {
         let least = ((tuples as f64 / self.space.per_row()).ceil() as usize)
             .max(usize::from(!self.space.problem.patterns.is_empty()));
         let shrunk = self.shrink(&mut best, least, tuples);
-        let is_best = unless_cancelled(shrunk)?.unwrap_or(false);
+        let is_best = or_none_if_cancelled(shrunk)?.unwrap_or(false);
         Ok(self.finish(best, is_best))
     }
 
@@ -349,7 +349,8 @@ fn step_work(cell_work: f64) -> f64 {
     400.0 + 2.5 * cell_work
 }
 
-fn unless_cancelled<T>(result: Result<T>) -> Result<Option<T>> {
+/// For work whose cancellation leaves an earlier result standing.
+pub(crate) fn or_none_if_cancelled<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(Error::Cancelled) => Ok(None),
         other => other.map(Some),

@@ -17,7 +17,7 @@ mod tests;
 mod worth;
 
 pub(crate) use curve::curve;
-pub(crate) use fit::{Fitter, Partial, fewest_rows, most_tuples};
+pub(crate) use fit::{Fitter, Partial, fewest_rows, most_tuples, or_none_if_cancelled};
 pub(crate) use order::{Greedy, useful_order};
 pub(crate) use seat::{Crowded, seat_patterns};
 pub(crate) use space::{FirstHolders, Space};

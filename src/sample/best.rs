@@ -10,12 +10,12 @@ use rustc_hash::FxHashSet;
 
 use super::{Round, Rounds, SampleOptions, Size, Study};
 use crate::bits::{BitMatrix, Bits, set_of};
-use crate::error::{Diagnostic, Error, Result};
+use crate::error::{Diagnostic, Result};
 use crate::generate::{GenerateOptions, generate};
 use crate::limits;
 use crate::logic::Draft;
 use crate::logic::solver::Solver;
-use crate::partial::{Fitter, Partial, Space, matrix_of, useful_order};
+use crate::partial::{Fitter, Partial, Space, matrix_of, or_none_if_cancelled, useful_order};
 use crate::random::Rng;
 use crate::search::Clock;
 use crate::search::budget::{Budget, Observer, Progress};
@@ -28,7 +28,7 @@ const ARRAY_WORK: f64 = 2e9;
 /// A search seldom shrinks its first array by more than this factor.
 const SHRINKAGE: usize = 2;
 /// The default work for the next strength, which is a bonus and must not hold up the result.
-const SPARE_WORK: f64 = 1.5e8;
+const SPARE_WORK: f64 = 1e8;
 /// Random rows to try in place of a repeated one, before the solver is asked.
 const RANDOM_TRIES: usize = 8;
 
@@ -82,7 +82,8 @@ impl Study<'_> {
             None => super::rounds::balanced_rows(self, count)?,
         };
         if !is_complete {
-            let possible = self.possible_within(ARRAY_WORK / SCANS_PER_ARRAY)?;
+            let possible = self.possible_within(ARRAY_WORK / SCANS_PER_ARRAY);
+            let possible = or_none_if_cancelled(possible)?.flatten();
             let found = fit(Fitter::new(&space, &clock, seed), &rows, possible)?;
             budget.steps = budget.steps.map(|steps| steps.saturating_sub(found.steps));
             is_complete = possible.is_some() && found.covered == possible;
@@ -96,10 +97,7 @@ impl Study<'_> {
             (fitter.keep, fitter.most_work) = (Some(&space), SPARE_WORK);
             rows = fit(fitter, &rows, None)?.rows;
         }
-        match self.replace_repeats(&mut rows, seed) {
-            Ok(()) | Err(Error::Cancelled) => {}
-            Err(error) => return Err(error),
-        }
+        or_none_if_cancelled(self.replace_repeats(&mut rows, seed))?;
         let order = useful_order(&self.problem, &rows, 0).into_iter();
         Ok(matrix_of(
             space.width(),
@@ -144,7 +142,8 @@ impl Study<'_> {
             is_lost: AtomicBool::new(false),
         };
         let suite = generate(&self.model, &options, &hope)?.suite;
-        Ok(Some(self.completed(&suite)?.0))
+        // A cancelled search still has its best array, which must not be lost here.
+        Ok(Some(self.completed(&suite, &|| false)?.0))
     }
 
     /// Replaces each row that repeats an earlier one, for as long as the model has others.
@@ -199,6 +198,7 @@ struct Hope<'a> {
 
 impl Observer for Hope<'_> {
     fn progress(&self, progress: &Progress) {
+        self.observer.progress(progress);
         let is_lost = |rows| progress.lower_bound > self.rows || rows > SHRINKAGE * self.rows;
         (self.is_lost).fetch_or(progress.rows.is_some_and(is_lost), Ordering::Relaxed);
     }

@@ -58,7 +58,7 @@ impl Study<'_> {
     /// # Errors
     /// If the rows do not suit the model, an exact count is past the limit, or it is cancelled.
     pub fn coverage(&self, suite: &Suite, options: &CoverageOptions) -> Result<Coverage> {
-        let (rows, invalid_rows) = self.completed(suite)?;
+        let (rows, invalid_rows) = self.completed(suite, &|| self.cancelled())?;
         let coverage = self.measure(&rows, options)?;
         Ok(Coverage {
             invalid_rows,
@@ -153,7 +153,7 @@ mod tests {
             };
             let suite = study.sample(&options, &|_| {}).unwrap().suite;
             let exact = study.coverage(&suite, &CoverageOptions::default()).unwrap();
-            let rows = study.completed(&suite).unwrap().0;
+            let rows = study.completed(&suite, &|| false).unwrap().0;
             let array = Array::of(study.space().width(), rows.iter(), 0);
             let (covered, possible) = (exact.covered.value, exact.possible.unwrap().value);
             let is_wrong = |&seed: &u64| {

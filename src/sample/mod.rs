@@ -42,7 +42,7 @@ pub use steering::{Strategy, WeightFunction};
 
 use crate::bits::BitMatrix;
 use crate::error::{Diagnostic, Error, Result};
-use crate::logic::{Oracle, Problem};
+use crate::logic::{Cancel, Oracle, Problem};
 use crate::model::{Model, Suite};
 use crate::partial::Space;
 use crate::search::budget::Observer;
@@ -166,13 +166,15 @@ impl<'a> Study<'a> {
     }
 
     /// A suite's valid rows, filled in with hidden values, and the positions of the others.
-    fn completed(&self, suite: &Suite) -> Result<(BitMatrix, Vec<usize>)> {
+    fn completed(&self, suite: &Suite, cancel: Cancel<'_>) -> Result<(BitMatrix, Vec<usize>)> {
         self.model.validate_suite(suite)?;
-        let (layout, cancel) = (self.problem.layout(), || self.cancelled());
-        let mut oracle = Oracle::new(&self.problem, &cancel);
+        let layout = self.problem.layout();
+        let mut oracle = Oracle::new(&self.problem, cancel);
         let (mut valid, mut invalid) = (self.no_rows(), Vec::new());
         for (position, row) in suite.rows.iter().enumerate() {
-            self.unless_cancelled()?;
+            if cancel() {
+                return Err(Error::Cancelled);
+            }
             let cells = self.model.columns().zip(row);
             let values = cells.map(|((at, _), &value)| layout.value(at, value));
             match oracle.row_with(&values.collect::<Vec<_>>())? {

@@ -1,17 +1,18 @@
 //! `fastca sample` and the library behind it.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use fastca::formats::models::{ReadOptions, parse_model};
 use fastca::sample::{
     CoverageOptions, Method, Rounds, SampleOptions, Size, Strategy, Study, WeightFunction,
 };
-use fastca::{Budget, Model, Source};
+use fastca::{Budget, Model, Observer, Progress, Source};
 use proptest::prelude::*;
 
 use crate::oracle::Oracle;
 use crate::random::{job, seeded};
-use crate::sandbox::{Sandbox, assert_holds};
+use crate::sandbox::{Sandbox, assert_holds, endless};
 
 /// Variable 4 is always true, and 1 and 2 never both: 5 valid rows, 17 valid pairs.
 const GATE: &str = "p cnf 4 3\n-1 -2 0\n4 0\n1 2 3 0\n";
@@ -86,6 +87,24 @@ fn spare_rows_go_to_the_next_strength() {
     let model = parse("p cnf 4 0\n");
     let suite = rows(&Study::new(&model, Some(2), &()).unwrap(), 8, steps(5000));
     assert_eq!(Oracle::new(&model, 3).missing(&suite.rows).len(), 0);
+}
+
+#[test]
+fn a_cancelled_search_gives_its_best_rows() {
+    /// Cancels at the first complete array.
+    struct Impatient(AtomicBool);
+    impl Observer for Impatient {
+        fn progress(&self, progress: &Progress) {
+            self.0.fetch_or(progress.rows.is_some(), Ordering::Relaxed);
+        }
+        fn cancelled(&self) -> bool {
+            self.0.load(Ordering::Relaxed)
+        }
+    }
+    let (model, observer) = (parse(&endless()), Impatient(AtomicBool::new(false)));
+    let study = Study::new(&model, None, &observer).unwrap();
+    assert_eq!(rows(&study, 10, steps(20_000)).rows.len(), 10);
+    assert!(observer.cancelled());
 }
 
 #[test]
@@ -183,6 +202,7 @@ fn invalid_samples_are_named_and_count_for_nothing() {
         ("0,1 -2 3 4 5\n", "`5` is no literal"),
         ("0,1 -1 3 4\n", "variable 1 is given twice"),
         ("2 2 3 2\n", "value counts"),
+        ("\n", "given is empty"),
     ] {
         sandbox.write("given", text);
         assert_holds(&sandbox.run(measure, 2).err, cause);

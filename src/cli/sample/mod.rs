@@ -250,7 +250,7 @@ impl Run<'_> {
             self.note(format_args!("Wrote {count} to {}", file.path.display()));
         }
         let distinct = BTreeSet::from_iter(rows).len();
-        if is_search && distinct < rows.len() {
+        if is_search && distinct < rows.len() && !self.watcher.cancelled() {
             let count = counted(distinct, "configuration");
             self.note(format_args!("Some samples repeat: there are only {count}"));
         }

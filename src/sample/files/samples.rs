@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::{Line, Notation, lines, literal};
-use crate::error::Result;
+use crate::error::{Diagnostic, Result};
 use crate::formats::read_source;
 use crate::formats::suites::{SuiteFile, read_suite};
 use crate::model::{Model, Suite};
@@ -27,7 +27,10 @@ impl Study<'_> {
         let mut columns: Vec<_> = model.columns().collect();
         let filled_in;
         if notation == Notation::Literals && columns.len() < model.parameters.len() {
-            let completed = self.completed(suite).map_err(io::Error::other)?.0;
+            let completed = self
+                .completed(suite, &|| false)
+                .map_err(io::Error::other)?
+                .0;
             let restore = |row| self.problem.restore(row, model.parameters.len());
             filled_in = completed.iter().map(restore).collect();
             (rows, columns) = (&filled_in, model.parameters.iter().enumerate().collect());
@@ -70,6 +73,9 @@ impl Study<'_> {
         }
         let source = read_source(path)?;
         let mut lines = lines(&source).peekable();
+        if lines.peek().is_none() {
+            return Err(Diagnostic::new(format!("{} is empty", source.name)).into());
+        }
         let Some(notation) = lines.peek().and_then(|line| notation_of(line.text)) else {
             return read_suite(path, model);
         };
