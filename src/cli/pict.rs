@@ -98,6 +98,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         },
         seed: settings.seed.map_or(1, u64::from),
         threads: flags.threads,
+        ..GenerateOptions::default()
     };
     if let Some(seed) = settings.seed {
         messages::note(format_args!("Used seed: {seed}"));

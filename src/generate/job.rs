@@ -6,7 +6,7 @@ use super::parts::{self, Cell, Part};
 use super::shrink::{Piece, Shrinker};
 use super::{GenerateOptions, Outcome};
 use crate::error::{Diagnostic, Error, Result};
-use crate::logic::{Cancel, Problem};
+use crate::logic::{Cancel, Problem, solver};
 use crate::model::{Model, Suite};
 use crate::search::Clock;
 use crate::search::budget::{Observer, Stage, Stop};
@@ -48,10 +48,16 @@ impl<'a> Job<'a> {
             return Err(Diagnostic::new("the coverage is not a number").into());
         }
         let cancel = || self.observer.cancelled();
+        let earlier_calls = solver::calls();
         self.observer.stage(Stage::Rules);
         let mut parts = parts::split(model, strength, &cancel)?;
         parts.retain(Part::is_needed);
-        let pieces = pieces_of(&parts, strength, Problem::reduced, &cancel)?;
+        let prepare = if self.options.reduce {
+            Problem::reduced
+        } else {
+            Problem::unreduced
+        };
+        let pieces = pieces_of(&parts, strength, prepare, &cancel)?;
 
         self.observer.stage(Stage::Search);
         let shrinker = self.shrink(clock, &pieces)?;
@@ -87,6 +93,7 @@ impl<'a> Job<'a> {
             strength,
             lower_bound,
             steps,
+            solver_calls: solver::calls() - earlier_calls,
             stop,
             dead_values: self.dead_values(&pieces),
         })
@@ -161,7 +168,10 @@ impl<'a> Job<'a> {
         };
         let is_dead = |&cell: &Cell| {
             let mut problems = pieces.iter().map(|piece| &piece.problem);
-            problems.all(|problem| problem.translate(&[cell]).is_none())
+            problems.all(|problem| {
+                let is_dead = |&value: &u32| problem.rules.conflicts.is_dead(value);
+                (problem.translate(&[cell])).is_none_or(|values| values.iter().any(is_dead))
+            })
         };
         (self.model.covered().flat_map(values).filter(is_dead)).collect()
     }

@@ -25,6 +25,9 @@ pub struct GenerateOptions {
     pub seed: u64,
     /// How many threads to use; 0 takes every core.
     pub threads: usize,
+    /// Whether to take dead values, fixed parameters and those that mirror another out of the
+    /// model before the search. It is on unless set; off is for measuring what it saves.
+    pub reduce: bool,
 }
 
 impl Default for GenerateOptions {
@@ -34,6 +37,7 @@ impl Default for GenerateOptions {
             budget: Budget::default(),
             seed: 1,
             threads: 1,
+            reduce: true,
         }
     }
 }
@@ -51,6 +55,8 @@ pub struct Outcome {
     pub lower_bound: usize,
     /// Search steps taken.
     pub steps: u64,
+    /// How often the SAT solver was asked what the rules allow. Proofs of bounds do not count.
+    pub solver_calls: u64,
     /// Why the search ended.
     pub stop: Stop,
     /// Values of covered parameters that no valid row holds.

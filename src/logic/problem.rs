@@ -285,6 +285,10 @@ fn satisfiable(model: &Model, cancel: Cancel<'_>) -> Result<(Encoding, Vec<u64>)
     if let Some(row) = row {
         return Ok((encoding, row));
     }
+    // Finding the conflict can cost a hundred times the verdict, and only places can tell it.
+    if model.rules.iter().all(|rule| rule.place.is_none()) {
+        return Err(Error::Unsatisfiable(Vec::new()));
+    }
     let rules = conflicting_rules(&encoding, &[], cancel)?;
     let places = rules
         .into_iter()

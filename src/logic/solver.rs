@@ -1,5 +1,7 @@
 //! CaDiCaL, spoken to in values and rows.
 
+use std::cell::Cell;
+
 use super::Cancel;
 use super::formula::{Formula, Layout, Literal};
 use crate::bits::set_of;
@@ -7,6 +9,16 @@ use crate::error::{Error, Result};
 
 /// Up to this many values, a column's exclusions are written as pairs.
 const MAX_PAIRWISE: usize = 8;
+
+thread_local! {
+    static CALLS: Cell<u64> = const { Cell::new(0) };
+}
+
+/// The questions put to all solvers that this thread has dropped. A job owns its solvers and only
+/// lends them to other threads, so the rise over a job is its own count.
+pub(crate) fn calls() -> u64 {
+    CALLS.get()
+}
 
 struct Watch<'a>(Cancel<'a>);
 
@@ -23,6 +35,16 @@ pub(crate) struct Solver<'a> {
     /// CaDiCaL's literal for each value.
     literals: Vec<i32>,
     variables: i32,
+    calls: Calls,
+}
+
+/// One solver's share of [`calls`].
+struct Calls(u64);
+
+impl Drop for Calls {
+    fn drop(&mut self) {
+        CALLS.set(CALLS.get() + self.0);
+    }
 }
 
 impl<'a> Solver<'a> {
@@ -44,6 +66,7 @@ impl<'a> Solver<'a> {
             layout,
             literals: Vec::with_capacity(layout.values()),
             variables: 0,
+            calls: Calls(0),
         };
         for column in 0..layout.columns() as u32 {
             solver.add_column(layout.size(column));
@@ -102,6 +125,7 @@ impl<'a> Solver<'a> {
 
     /// Whether a valid row holds these values while these switches are on.
     pub fn allows(&mut self, values: &[u32], switches: &[i32]) -> Result<bool> {
+        self.calls.0 += 1;
         let assumed = values.iter().map(|&value| self.literals[value as usize]);
         let answer = self
             .cadical

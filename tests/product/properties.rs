@@ -24,6 +24,7 @@ pub fn options(strength: usize, steps: u64, seed: u64, threads: usize) -> Genera
         },
         seed,
         threads,
+        ..GenerateOptions::default()
     }
 }
 

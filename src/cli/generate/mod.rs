@@ -91,6 +91,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         budget: arguments.budget.remaining(started),
         seed: arguments.seed,
         threads: arguments.threads,
+        ..GenerateOptions::default()
     };
     let watcher = Watcher::start(flags.detail());
     let checkpoint = Checkpoint::beside(&suite_output, &model_files, &model, format, &watcher);
