@@ -1,8 +1,13 @@
-//! `fastca-lab`: measurements of the `fastca` command.
+//! `fastca-lab`: measurements of fastca, and evidence that its answers are right.
 
 #[path = "../../cli/amounts.rs"]
 mod amounts;
+mod cnf;
 mod corpus;
+mod fuzz;
+mod ratio;
+mod support;
+mod validate;
 
 use std::process::ExitCode;
 
@@ -10,17 +15,26 @@ use clap::Parser;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-/// Measures the fastca command.
+/// Measures fastca and checks its answers.
 #[derive(Parser)]
 #[command(name = "fastca-lab", version)]
 enum Command {
     /// Run fastca on a folder of models and set its sizes beside published records
     Corpus(corpus::Arguments),
+    /// Decide 3SAT formulas by building covering arrays, and compare with another solver
+    Validate(validate::Arguments),
+    /// Test model counters and array generators on random instances
+    #[command(subcommand)]
+    Fuzz(fuzz::Step),
 }
 
 fn main() -> ExitCode {
-    let Command::Corpus(arguments) = Command::parse();
-    match corpus::run(&arguments) {
+    let is_right = match Command::parse() {
+        Command::Corpus(arguments) => corpus::run(&arguments),
+        Command::Validate(arguments) => validate::run(&arguments),
+        Command::Fuzz(step) => fuzz::run(&step),
+    };
+    match is_right {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {

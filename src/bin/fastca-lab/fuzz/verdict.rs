@@ -1,0 +1,84 @@
+//! What came of one tool's run on one instance.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Crash,
+    TimeOut,
+    MemoryOut,
+    /// The output holds nothing that can be read.
+    NoAnswer,
+    /// Satisfiable for unsatisfiable, or the reverse.
+    WrongStatus,
+    /// Not the verifier's count.
+    WrongCount,
+    /// Not another tool's count, with no verifier to say which is right.
+    Disagreement,
+    InvalidRow,
+    Incomplete,
+    FalseBound,
+}
+
+pub struct Fault {
+    pub kind: Kind,
+    pub detail: String,
+}
+
+/// How far an answer without a fault was checked.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pass {
+    Verified,
+    Agreed,
+    Alone,
+    /// There is no array, and the tool said so.
+    Refused,
+    Complete,
+    BoundOpen,
+    BoundProved,
+}
+
+pub struct Verdict {
+    pub tool: String,
+    pub answer: String,
+    pub expected: String,
+    pub seconds: f64,
+    pub result: Result<Pass, Fault>,
+}
+
+impl Kind {
+    pub fn because(self, detail: impl fmt::Display) -> Fault {
+        Fault {
+            kind: self,
+            detail: detail.to_string(),
+        }
+    }
+}
+
+impl Verdict {
+    pub fn kind(&self) -> Option<Kind> {
+        self.result.as_ref().err().map(|fault| fault.kind)
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self.result.as_ref().map_err(|fault| fault.kind) {
+            Ok(Pass::Verified) => "count verified",
+            Ok(Pass::Agreed) => "count agreed",
+            Ok(Pass::Alone) => "count unchecked",
+            Ok(Pass::Refused) => "rightly no array",
+            Ok(Pass::Complete) => "array right",
+            Ok(Pass::BoundOpen) => "array right, bound not refuted",
+            Ok(Pass::BoundProved) => "array right, bound proved",
+            Err(Kind::Crash) => "crash",
+            Err(Kind::TimeOut) => "time-out",
+            Err(Kind::MemoryOut) => "memory-out",
+            Err(Kind::NoAnswer) => "no answer",
+            Err(Kind::WrongStatus) => "wrong status",
+            Err(Kind::WrongCount) => "wrong count",
+            Err(Kind::Disagreement) => "disagreement",
+            Err(Kind::InvalidRow) => "invalid row",
+            Err(Kind::Incomplete) => "incomplete",
+            Err(Kind::FalseBound) => "false bound",
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The scatter plot: a point for each formula, coloured by its answer.
+
+use std::ops::Range;
+
+use plotters::prelude::*;
+
+use super::trial::{Row, Verdict};
+use crate::Result;
+
+/// Blue and orange, which colour-blind readers can tell apart.
+const COLOURS: [RGBColor; 2] = [RGBColor(0, 114, 178), RGBColor(213, 94, 0)];
+
+/// Two panels, with fastca's time under model reduction up the side of both.
+pub fn scatter(rows: &[Row]) -> Result<String> {
+    let across: [fn(&Row) -> f64; 2] = [|row| row.batsat_median_ms, |row| row.unreduced_median_ms];
+    let names = ["batsat, CPU ms", "fastca, unreduced, CPU ms"];
+    let up = |row: &Row| row.reduced_median_ms;
+    let mut svg = String::new();
+    {
+        let canvas = SVGBackend::with_string(&mut svg, (1000, 480)).into_drawing_area();
+        canvas.fill(&WHITE)?;
+        for ((panel, across), name) in canvas.split_evenly((1, 2)).iter().zip(across).zip(names) {
+            let (width, height) = (decades(rows, across), decades(rows, up));
+            let mut chart = ChartBuilder::on(panel)
+                .margin(20)
+                .x_label_area_size(45)
+                .y_label_area_size(60)
+                .build_cartesian_2d(width.log_scale(), height.log_scale())?;
+            let label = |time: &f64| (*time as f32).to_string();
+            (chart.configure_mesh().light_line_style(TRANSPARENT))
+                .label_style(("sans-serif", 15))
+                .x_label_formatter(&label)
+                .y_label_formatter(&label)
+                .x_desc(name)
+                .y_desc("fastca, reduced, CPU ms")
+                .draw()?;
+            for ((verdict, answer), colour) in Verdict::ANSWERS.into_iter().zip(COLOURS) {
+                let own = rows.iter().filter(|row| row.batsat_verdict == verdict);
+                let dot = |row| Circle::new((across(row), up(row)), 2, colour.mix(0.5).filled());
+                (chart.draw_series(own.map(dot))?.label(answer))
+                    .legend(move |place| Circle::new(place, 4, colour.filled()));
+            }
+            (chart.configure_series_labels())
+                .position(SeriesLabelPosition::UpperLeft)
+                .label_font(("sans-serif", 15))
+                .draw()?;
+        }
+        canvas.present()?;
+    }
+    Ok(svg)
+}
+
+/// The powers of ten round all the times.
+fn decades(rows: &[Row], time: fn(&Row) -> f64) -> Range<f64> {
+    let exponents = rows.iter().map(|row| time(row).log10().floor() as i32);
+    let (least, most) = (exponents.clone().min(), exponents.max());
+    10f64.powi(least.unwrap_or(0))..10f64.powi(most.unwrap_or(0) + 1)
+}
