@@ -89,7 +89,7 @@ impl Model {
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {
-        let json = text.lines().find_map(|line| line.strip_prefix(MARK));
+        let json = (text.split(['\n', '\r'])).find_map(|line| line.strip_prefix(MARK));
         let json = json.ok_or("only models from `fastca-lab fuzz generate` can be checked")?;
         let mut model: Self = serde_json::from_str(json).map_err(|error| error.to_string())?;
         let is_whole =
