@@ -243,7 +243,7 @@ impl<K: Sink, const FILTER: bool> Walk<'_, K, FILTER> {
             let (child_wanted, rest) = rest.split_at_mut(node.wanted.len());
             let is_held = intersect(simd, rows, child_rows);
             intersect(simd, wanted, child_wanted);
-            self.work += 15 + node.rows.len() as u64;
+            self.work += 25 + 2 * node.rows.len() as u64;
             if is_held || !FILTER || self.sink.is_possible(&self.tuple[..=node.depth]) {
                 let child = Node {
                     depth: node.depth + 1,
@@ -329,7 +329,7 @@ impl<K: Sink, const FILTER: bool> Walk<'_, K, FILTER> {
                 }
             }
         }
-        self.work += 6 + 3 * rounds;
+        self.work += 12 + 6 * rounds;
         (ones, twos)
     }
 
@@ -354,7 +354,7 @@ impl<K: Sink, const FILTER: bool> Walk<'_, K, FILTER> {
                 ranks &= ranks - 1;
                 let value = self.view.ranking.values[base + word * 64 + bit as usize];
                 self.tuple[last] = value;
-                self.work += 12 + rows[0].len() as u64;
+                self.work += 25 + 2 * rows[0].len() as u64;
                 if K::WANTS_SOLE && ones[word] >> bit & 1 == 1 {
                     let slot = first_slot(simd, rows, self.view.array.holder_blocks(value));
                     self.sink.sole(self.tuple, slot);

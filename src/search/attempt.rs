@@ -348,9 +348,12 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
         let is_past_crux = self.plan.crux.is_some_and(|crux| crux < self.rung);
         let left = self.plan.deadline - now - self.plan.tail * if is_past_crux { 0.5 } else { 1.0 };
         let (work, steps) = walker.stall();
+        let least_stall = LEAST_STALL
+            + tune!("LS", 2000.0) as u64 * u64::from(is_past_crux)
+                / walker.least_gaps().max(1) as u64;
         let patience =
             tune!("PAT", PATIENCE) * left / libm::pow(walker.least_gaps() as f64, tune!("PE", 1.0));
-        (steps >= LEAST_STALL && work as f64 > patience)
+        (steps >= least_stall && work as f64 > patience)
             || (walker.gaps() > HOPELESS_GAPS * walker.rows() && walker.rows() < self.plan.ceiling)
     }
 

@@ -24,10 +24,13 @@ const MAX_REHEARSAL_SHARE: f64 = 0.09;
 const LOSER_SHARE: f64 = 0.25;
 /// A climb may end this much above the best size and still be promising.
 const SLACK: f64 = 0.015;
-/// A climb starts below the last one's result by a share within this range.
-const AMBITION: (f64, f64) = (0.008, 0.05);
+/// A climb starts below the last one's size by this many times its square root. To start too low
+/// costs far less than to start too high.
+const AMBITION: f64 = 0.6;
 /// Until it has been measured, the top of a climb is taken to cost this many scans.
-const TAIL_SCANS: f64 = 8.0;
+const TAIL_SCANS: f64 = 12.0;
+/// A rehearsal with the effort of this many scans is good enough to be taken to the top.
+const SERIOUS_SCANS: f64 = 2.0;
 
 /// Searches until the run is over.
 pub(super) fn spend(run: &mut Run<'_>) {
@@ -67,6 +70,7 @@ struct Route {
     excess: f64,
     /// How many climbs in a row have shown no promise.
     failures: usize,
+    has_finished: bool,
 }
 
 impl Route {
@@ -79,13 +83,20 @@ impl Route {
             reached: usize::MAX,
             excess: f64::INFINITY,
             failures: 0,
+            has_finished: false,
         }
     }
 
     fn learn(&mut self, report: &Report, start: usize, best_before: usize) {
-        let missed_by = report.rows.abs_diff(start) as f64 / report.rows as f64;
-        let ambition = (tune!("AF", 0.5) * missed_by).clamp(tune!("A0", AMBITION.0), AMBITION.1);
-        self.start = (report.rows as f64 * (1.0 - ambition)) as usize;
+        let margin = tune!("AM", AMBITION) * libm::sqrt(report.rows as f64);
+        // A climb that was never stuck could have started lower still.
+        let margin = if report.rows <= start {
+            1.5 * margin
+        } else {
+            margin
+        };
+        self.start = report.rows.saturating_sub(margin.ceil() as usize);
+        self.has_finished |= report.is_finished;
         self.crux = report.crux.or(self.crux);
         self.tail = if report.is_finished {
             1.5 * report.tail
@@ -230,6 +241,12 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
         }
         more.iter().for_each(|row| rows.push(row));
         let start = rows.len();
+        // One finished climb is a safeguard for the long one, and shows what its top will cost.
+        let is_serious = (effort
+            >= (SERIOUS_SCANS * run.scan_work as f64).max(20.0 * FIRST_EFFORT)
+            || 20.0 * effort > run.meter.end())
+            && route.reached < best - best / 16;
+        let must_finish = is_serious && !route.has_finished && route.base.is_none();
         let first_rung = if dealt > 0 { dealt } else { ladder.above(0) };
         let plan = Plan {
             rows,
@@ -238,7 +255,7 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
             crux: route.crux.or((start > ceiling).then_some(first_rung)),
             ceiling: ceiling.max(start),
             deadline,
-            cutoff: if counts {
+            cutoff: if counts || must_finish {
                 f64::INFINITY
             } else {
                 deadline + effort
