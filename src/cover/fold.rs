@@ -191,4 +191,8 @@ impl Sink for FirstCount<'_, '_> {
     fn is_possible(&mut self, prefix: &[u32]) -> bool {
         self.witness.covers(prefix)
     }
+
+    fn is_done(&mut self) -> bool {
+        self.ledger.is_swamped()
+    }
 }

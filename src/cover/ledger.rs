@@ -11,10 +11,12 @@ use crate::logic::{Layout, Tuple};
 
 /// The weight of an ordinary tuple.
 pub(crate) const UNIT: i32 = 100;
+/// More would take gigabytes, and no walk would close them.
+const MAX_GAPS: usize = 2_000_000;
 const MAX_EXTRA_WEIGHT: u16 = 30_000;
 
 /// Names a tracked tuple.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Id {
     /// One of the numbers from [`Ledger::reserve`].
     Numbered(u32),
@@ -28,6 +30,8 @@ pub(crate) struct Gap {
     pub tuple: Tuple,
     pub weight: i32,
     id: Id,
+    /// Where each of its values lists it.
+    places: Tuple,
     /// Where [`Ledger::open`] lists it.
     position: u32,
 }
@@ -43,6 +47,7 @@ pub(crate) struct Ledger<'a> {
     unused: Vec<u32>,
     open: Vec<u32>,
     gaps_by_value: Vec<Vec<u32>>,
+    gaps_by_id: FxHashMap<Id, u32>,
     /// Weight on top of a tuple's own, earned by being hard to cover.
     extra_numbered: Vec<u16>,
     extra_hashed: FxHashMap<u64, u16>,
@@ -63,6 +68,7 @@ impl<'a> Ledger<'a> {
             unused: Vec::new(),
             open: Vec::new(),
             gaps_by_value: vec![Vec::new(); layout.values()],
+            gaps_by_id: FxHashMap::default(),
             extra_numbered: Vec::new(),
             extra_hashed: FxHashMap::default(),
             raised: Vec::new(),
@@ -109,6 +115,11 @@ impl<'a> Ledger<'a> {
             .step_by(self.stride)
             .map(|&loss| i64::from(loss))
             .sum()
+    }
+
+    /// Whether there are too many gaps to list. Trackers then give up, and the books are of no use.
+    pub fn is_swamped(&self) -> bool {
+        self.open.len() > MAX_GAPS
     }
 
     /// How many tuples have extra weight.
@@ -194,7 +205,7 @@ impl<'a> Ledger<'a> {
             Holders::None => {
                 self.credit(slot, tuple, signed);
                 if gained {
-                    self.close_gap(tuple, id);
+                    self.close_gap(id);
                 } else {
                     self.open_gap(tuple, id, weight);
                 }
@@ -207,6 +218,10 @@ impl<'a> Ledger<'a> {
             tuple: Tuple::from_slice(tuple),
             weight,
             id,
+            places: tuple
+                .iter()
+                .map(|&value| self.gaps_by_value[value as usize].len() as u32)
+                .collect(),
             position: self.open.len() as u32,
         };
         let index = if let Some(index) = self.unused.pop() {
@@ -217,34 +232,31 @@ impl<'a> Ledger<'a> {
             self.gaps.len() as u32 - 1
         };
         self.open.push(index);
+        self.gaps_by_id.insert(id, index);
         for &value in tuple {
             self.gaps_by_value[value as usize].push(index);
         }
     }
 
-    fn find_gap(&self, tuple: &[u32], id: Id) -> Option<u32> {
-        let lists = tuple
-            .iter()
-            .map(|&value| &self.gaps_by_value[value as usize]);
-        let shortest = lists.min_by_key(|list| list.len())?;
-        shortest
-            .iter()
-            .copied()
-            .find(|&gap| self.gaps[gap as usize].id == id)
-    }
-
-    fn close_gap(&mut self, tuple: &[u32], id: Id) {
-        let Some(index) = self.find_gap(tuple, id) else {
+    fn close_gap(&mut self, id: Id) {
+        let Some(index) = self.gaps_by_id.remove(&id) else {
             return;
         };
-        let gap = &self.gaps[index as usize];
-        for &value in &gap.tuple {
+        for at in 0..self.gaps[index as usize].tuple.len() {
+            let gap = &self.gaps[index as usize];
+            let (value, place) = (gap.tuple[at], gap.places[at]);
             let list = &mut self.gaps_by_value[value as usize];
-            if let Some(position) = list.iter().rposition(|&other| other == index) {
-                list.swap_remove(position);
+            list.swap_remove(place as usize);
+            if let Some(&moved) = list.get(place as usize) {
+                let Gap { tuple, places, .. } = &mut self.gaps[moved as usize];
+                for (&other, its_place) in tuple.iter().zip(places) {
+                    if other == value {
+                        *its_place = place;
+                    }
+                }
             }
         }
-        let position = gap.position;
+        let position = self.gaps[index as usize].position;
         self.open.swap_remove(position as usize);
         if let Some(&moved) = self.open.get(position as usize) {
             self.gaps[moved as usize].position = position;
@@ -277,7 +289,7 @@ impl<'a> Ledger<'a> {
                 Holders::Many => {}
                 Holders::One(slot) => self.credit(slot, tuple, after - before),
                 Holders::None => {
-                    if let Some(gap) = self.find_gap(tuple, *id) {
+                    if let Some(&gap) = self.gaps_by_id.get(id) {
                         self.gaps[gap as usize].weight += after - before;
                     }
                 }

@@ -172,6 +172,9 @@ impl<'a> Table<'a> {
             return;
         };
         for member in place..members {
+            if ledger.is_swamped() {
+                return;
+            }
             for value in self.rules.layout.range(self.scope.columns[member]) {
                 tuple[place] = value;
                 let index = index + self.terms_of_value[value as usize][place];

@@ -232,6 +232,9 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
         });
         if clock.should_stop() {
             return Err(Halt::Over);
+        } else if cover.ledger().is_swamped() {
+            self.run.meter.work += cover.work;
+            return Err(Halt::Ceiling);
         }
         Ok(Walker::new(
             problem,
@@ -367,6 +370,7 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
                 self.rebuild(walker)?;
             } else {
                 walker.add_row();
+                self.settle(walker)?;
             }
         }
         Ok(())

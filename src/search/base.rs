@@ -35,7 +35,8 @@ impl Base {
             with_least(values - values / 4).max(orthogonal),
         ];
         rungs.dedup();
-        rungs.retain(|&rung| rung > ladder.strength && ladder.strength > 1);
+        rungs
+            .retain(|&rung| rung > ladder.strength && ladder.strength > 1 && ladder.is_loose(rung));
         let base = |rung| Self {
             rung,
             values,

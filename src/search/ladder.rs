@@ -13,6 +13,9 @@ const PRESSURE_WEIGHT: f64 = 1.5;
 /// but by no more than this share.
 const MAX_PRESSURE_GAIN: f64 = 0.9;
 
+/// A random row of a loose rung breaks about one rule or fewer.
+const MAX_LOOSE_PRESSURE: f64 = 2.5;
+
 pub(super) struct Ladder<'a> {
     problem: &'a Problem,
     /// The hardest first.
@@ -21,6 +24,8 @@ pub(super) struct Ladder<'a> {
     pub strength: usize,
     /// Ascending; the last is the top, which holds all columns.
     rungs: Vec<usize>,
+    /// By column; see [`pressures`].
+    pressures: Vec<f64>,
 }
 
 impl<'a> Ladder<'a> {
@@ -69,7 +74,17 @@ impl<'a> Ladder<'a> {
             columns,
             strength,
             rungs,
+            pressures,
         }
+    }
+
+    /// Whether the rules seldom bear on the columns of a rung.
+    pub fn is_loose(&self, rung: usize) -> bool {
+        self.columns[..rung]
+            .iter()
+            .map(|&column| self.pressures[column as usize])
+            .sum::<f64>()
+            <= MAX_LOOSE_PRESSURE
     }
 
     pub fn top(&self) -> usize {

@@ -26,7 +26,7 @@ const LOSER_SHARE: f64 = 0.25;
 const SLACK: f64 = 0.015;
 /// A climb starts below the last one's size by this many times its square root. To start too low
 /// costs far less than to start too high.
-const AMBITION: f64 = 0.6;
+const AMBITION: f64 = 0.45;
 /// Until it has been measured, the top of a climb is taken to cost this many scans.
 const TAIL_SCANS: f64 = 12.0;
 /// A rehearsal with the effort of this many scans is good enough to be taken to the top.
@@ -247,7 +247,11 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
             || 20.0 * effort > run.meter.end())
             && route.reached < best - best / 16;
         let must_finish = is_serious && !route.has_finished && route.base.is_none();
-        let first_rung = if dealt > 0 { dealt } else { ladder.above(0) };
+        let first_rung = if dealt > 0 {
+            dealt
+        } else {
+            ladder.above(tune!("R0", 0.0) as usize)
+        };
         let plan = Plan {
             rows,
             dealt,

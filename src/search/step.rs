@@ -55,6 +55,8 @@ pub(super) struct Stepper<'a> {
     words: Vec<(u32, u64)>,
     rows: Vec<u64>,
     gains: Vec<i32>,
+    /// Rows in which more than one cell would have to change, each with a first guess at its gain.
+    distant: Vec<(u32, i32)>,
     shortlist: Vec<(i64, u32)>,
 }
 
@@ -92,6 +94,7 @@ impl<'a> Stepper<'a> {
             words: Vec::new(),
             rows: Vec::new(),
             gains: vec![0; cover.array().capacity()],
+            distant: Vec::new(),
             shortlist: Vec::new(),
         }
     }
@@ -107,13 +110,23 @@ impl<'a> Stepper<'a> {
         let near = !self.policy.all_rows && (2..=MAX_NEAR_LENGTH).contains(&tuple.len());
         let mut work = 60;
         if near {
+            self.distant.clear();
             for place in 0..tuple.len() {
                 work += self.try_rows_one_cell_away(cover, &tuple, place, rng);
             }
+            work += self.try_distant_rows(cover, &tuple, rng);
         }
         // Most often the near rows are only tabu, and will soon be free again.
         if !near || (self.best.score < -RUINOUS && below(rng, 8) == 0) {
-            work += self.try_all_rows(cover, &tuple, rng);
+            let (earlier, later) = cover
+                .array()
+                .live()
+                .split_at(below(rng, cover.array().len()));
+            let weight = cover.ledger().gap(gap).weight;
+            self.distant.clear();
+            self.distant
+                .extend(later.iter().chain(earlier).map(|&slot| (slot, weight)));
+            work += self.try_distant_rows(cover, &tuple, rng);
         }
         cover.work += work + std::mem::take(&mut self.draft.work);
         if self.best.score <= 0 && self.policy.weight_step > 0 {
@@ -202,8 +215,9 @@ impl<'a> Stepper<'a> {
                     self.best.changes.clear();
                     self.best.changes.push(Change { old, new });
                     (self.best.merit, self.best.score, self.best.slot) = (merit, score, slot);
-                } else if tune!("MEND", 1.0) > 0.0 {
-                    work += self.try_row(cover, slot, tuple, None, rng).unwrap_or(0);
+                } else {
+                    self.distant.push((slot, gain));
+                    work += 30;
                 }
             }
         }
@@ -211,8 +225,12 @@ impl<'a> Stepper<'a> {
         work
     }
 
-    /// Ranks all rows by the cells that conflict with the tuple, and tries the best few in full.
-    fn try_all_rows(&mut self, cover: &Cover<'_>, tuple: &[u32], rng: &mut Rng) -> u64 {
+    /// Ranks the distant rows by their cells that conflict with the tuple, and tries the best few
+    /// in full.
+    fn try_distant_rows(&mut self, cover: &Cover<'_>, tuple: &[u32], rng: &mut Rng) -> u64 {
+        if self.distant.is_empty() {
+            return 0;
+        }
         let (array, ledger, rules) = (cover.array(), cover.ledger(), &self.problem.rules);
         self.rows.clear();
         self.rows.resize(self.problem.valid_row.len(), 0);
@@ -229,17 +247,18 @@ impl<'a> Stepper<'a> {
         let length = tune!("TOP", 5.0) as usize;
         let mut shortlist = std::mem::take(&mut self.shortlist);
         shortlist.clear();
-        let mut cutoff = i64::MAX;
+        // A row that is dearer than the best move so far, by more than it might also gain, is out.
+        let mut cutoff =
+            (tune!("HOPE", 2.0) as i64 * i64::from(Ledger::UNIT)).saturating_sub(self.best.score);
         let mut work = (tuple.len() * self.rows.len()) as u64;
-        let (earlier, later) = array.live().split_at(below(rng, array.len()));
-        'rows: for &slot in later.iter().chain(earlier) {
+        'rows: for &(slot, gain) in &self.distant {
             let row = array.row(slot);
-            let mut price = 0;
+            let mut price = -i64::from(gain);
             for &(index, banned) in &self.words {
-                work += 1;
+                work += 2;
                 for bit in ones_of([row[index as usize] & banned]) {
                     price += self.price(ledger, slot, rules.layout.column(index * 64 + bit));
-                    work += 4;
+                    work += 6;
                     if price >= cutoff {
                         continue 'rows;
                     }
@@ -252,7 +271,7 @@ impl<'a> Stepper<'a> {
                 cutoff = shortlist[length - 1].0;
             }
         }
-        let mut is_written = false;
+        let mut is_written = self.best.score > -RUINOUS;
         for &(_, slot) in &shortlist {
             let done = self.try_row(cover, slot, tuple, None, rng);
             is_written |= done.is_some();

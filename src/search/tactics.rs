@@ -4,7 +4,7 @@
 //! that the other has led astray, so neither is ever given up.
 
 use super::step::Policy;
-use crate::bits::Bits;
+
 use crate::cover::Array;
 use crate::logic::Problem;
 use crate::random::{Rng, below};
@@ -42,18 +42,20 @@ pub(super) struct Tactics {
 impl Tactics {
     pub fn new(problem: &Problem, sample: &Array, rng: &mut Rng) -> Self {
         let layout = problem.layout();
-        let is_forbidden = |_: &usize| {
+        let changes = (0..CHANGES_SAMPLED).filter_map(|_| {
             let row = sample.row(sample.live()[below(rng, sample.len())]);
             let new = below(rng, layout.values()) as u32;
             let old = layout.value_in(row, layout.column(new));
-            !row.has(new) && !problem.rules.allows_change(row, old, new)
-        };
-        let forbidden = (0..CHANGES_SAMPLED).filter(is_forbidden).count();
+            (old != new).then(|| !problem.rules.allows_change(row, old, new))
+        });
+        let changes: Vec<bool> = changes.collect();
+        let forbidden = changes.iter().filter(|&&is_forbidden| is_forbidden).count() as f64
+            / changes.len().max(1) as f64;
         if tune!("V", 0.0) > 0.0 {
             eprintln!("forbidden {forbidden}");
         }
         Self {
-            is_tight: forbidden as f64 > tune!("TIGHT", TIGHT_SHARE) * CHANGES_SAMPLED as f64,
+            is_tight: forbidden > tune!("TIGHT", TIGHT_SHARE),
             is_noisy: true,
             steps_left: 0,
             successes: [0.0; 2],
