@@ -7,7 +7,7 @@ use crate::cover::Array;
 use crate::error::{Diagnostic, Error, Result};
 use crate::generate::parts::{self, Cell, Part, cells_of, is_invalid};
 use crate::logic::{Cancel, Oracle, Problem};
-use crate::model::{Expr, Model, Role, Suite};
+use crate::model::{Model, Role, Suite};
 use crate::search::budget::{Observer, Stage};
 
 /// Settings of [`check`].
@@ -165,20 +165,26 @@ struct Rows<'a> {
 impl<'a> Rows<'a> {
     fn new(model: &'a Model, suite: &'a Suite) -> Self {
         let is_hidden = |parameter: usize| model.parameters[parameter].role == Role::Hidden;
-        let rules = model.rules.iter().map(|rule| &rule.expr).enumerate();
-        let visible: Vec<(usize, &Expr)> = rules
-            .filter(|(_, expr)| !expr.mentions(&is_hidden))
+        let visible: Vec<bool> = model
+            .rules
+            .iter()
+            .map(|rule| !rule.expr.mentions(&is_hidden))
             .collect();
-        let mut full = vec![0; model.parameters.len()];
+        let full = |values: &Vec<u32>| {
+            let mut full = vec![0; model.parameters.len()];
+            for (at, value) in cells_of(model, values) {
+                full[at] = value;
+            }
+            full
+        };
+        let broken = model.broken_rules(suite.rows.iter().map(full), |rule| visible[rule]);
         let judge = |(row, values): (usize, &Vec<u32>)| {
             let mut cells = cells_of(model, values);
-            cells.iter().for_each(|&(at, value)| full[at] = value);
-            let broken = visible.iter().find(|(_, expr)| !expr.holds(&full));
             cells.retain(|cell| is_invalid(model, cell));
             let part = cells.first().copied();
             let fault = InvalidRow {
                 row,
-                rule: broken.map(|&(rule, _)| rule),
+                rule: broken[row],
                 invalid_values: if cells.len() > 1 { cells } else { Vec::new() },
             };
             (Some(fault), part)
@@ -189,7 +195,7 @@ impl<'a> Rows<'a> {
             suite,
             faults,
             parts,
-            needs_solver: visible.len() < model.rules.len(),
+            needs_solver: visible.contains(&false),
         }
     }
 

@@ -9,7 +9,7 @@ use super::kernel::{Scratch, View};
 use super::ledger::{Id, UNIT};
 use super::ranking::{RankedRows, Ranking};
 use super::{Array, Holders, Ledger, Sink};
-use crate::logic::{Cancel, Rules};
+use crate::logic::Cancel;
 use crate::random::Rng;
 
 #[derive(Clone)]
@@ -27,15 +27,13 @@ pub(super) struct Fold {
 impl Fold {
     /// Folds of one ledger need different `salt`s.
     pub fn new(
-        rules: &Rules,
+        ranking: Ranking,
         array: &Array,
-        values: &[u32],
         strength: usize,
         least_rarity: u32,
         salt: u64,
         level: Level,
     ) -> Self {
-        let ranking = Ranking::new(rules, array, values);
         let mut rng = Rng::seed_from_u64(salt);
         Self {
             rows: RankedRows::new(&ranking, array),

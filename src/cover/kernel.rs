@@ -79,7 +79,13 @@ impl View<'_> {
         sink: &mut impl Sink,
     ) -> u64 {
         let slot = slot as usize;
-        let row = |block| self.rows.block(block)[slot / 64][slot % 64];
+        let partners = self.ranking.compatible.blocks(rank, self.ranking.blocks());
+        let row = |block: usize| {
+            let held = &self.rows.block(block)[slot / 64][slot % 64];
+            Block(std::array::from_fn(|word| {
+                held.0[word] & partners[block].0[word]
+            }))
+        };
         self.walk::<_, false>(rank, 0, row, scratch, sink)
     }
 

@@ -15,6 +15,17 @@ pub(crate) const UNIT: i32 = 100;
 const MAX_GAPS: usize = 2_000_000;
 const MAX_EXTRA_WEIGHT: u16 = 30_000;
 
+/// Each bit of a byte spread over a lane.
+static BYTE_MASKS: [[i32; 8]; 256] = {
+    let mut masks = [[0; 8]; 256];
+    let mut index = 0;
+    while index < 8 * 256 {
+        masks[index / 8][index % 8] = -((index as i32 / 8) >> (index % 8) & 1);
+        index += 1;
+    }
+    masks
+};
+
 /// Names a tracked tuple.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Id {
@@ -95,6 +106,20 @@ impl<'a> Ledger<'a> {
     #[inline(always)]
     pub fn loss(&self, slot: u32, column: u32) -> i32 {
         self.losses[self.cell(slot, column)]
+    }
+
+    /// Adds each slot's loss in a column to its price, for the slots in `holders`.
+    #[inline(always)]
+    pub fn add_losses(&self, column: u32, holders: &[u64], prices: &mut [[i32; 8]]) {
+        let (losses, _) = self.losses[self.cell(0, column)..][..self.stride].as_chunks::<8>();
+        let bytes: &[u8] = bytemuck::cast_slice(holders);
+        let flip = if cfg!(target_endian = "big") { 7 } else { 0 };
+        for (index, (prices, losses)) in prices.iter_mut().zip(losses).enumerate() {
+            let byte = bytes[index ^ flip];
+            let mask = &BYTE_MASKS[byte as usize];
+            *prices =
+                std::array::from_fn(|lane| prices[lane].wrapping_add(losses[lane] & mask[lane]));
+        }
     }
 
     /// The sum of each slot's losses.

@@ -6,7 +6,7 @@
 use super::Array;
 use super::risk::rarity;
 use crate::bits::{BLOCK_BITS, BitMatrix, Bits, Block, set_of};
-use crate::logic::Rules;
+use crate::logic::{Implications, Rules};
 
 const UNRANKED: u32 = u32::MAX;
 
@@ -58,6 +58,38 @@ impl Ranking {
             rarities,
             ranks,
             compatible,
+        }
+    }
+
+    /// Takes out of `compatible` each pair in which a stronger value could replace one of the two.
+    /// At strength 2 the table is exact, so an array that covers the rest covers these too.
+    pub fn drop_implied_pairs(&mut self, implications: &Implications) {
+        let count = self.values.len();
+        let mut implied = BitMatrix::new(count, count);
+        let mut partners = set_of(count, []);
+        for (strong, &value) in (0..).zip(&self.values) {
+            partners.copy_from_slice(self.compatible.set(strong));
+            partners.take(strong);
+            for weak in implications
+                .weaker(value)
+                .iter()
+                .filter_map(|&weak| self.rank(weak))
+            {
+                implied.set_mut(weak).add_all(&partners);
+            }
+        }
+        for rank in 0..count as u32 {
+            self.compatible.set_mut(rank).take_all(implied.set(rank));
+        }
+        // The pairs that are left are few, so this is the cheap way to make the table symmetric again.
+        for rank in 0..count as u32 {
+            partners.copy_from_slice(self.compatible.set(rank));
+            for other in partners
+                .ones()
+                .filter(|&other| implied.set(other).has(rank))
+            {
+                self.compatible.set_mut(rank).take(other);
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use fearless_simd::Level;
 use super::kernel::{Scratch, View};
 use super::ranking::{RankedRows, Ranking};
 use super::{Array, Sink};
-use crate::logic::{Rules, Scope};
+use crate::logic::{Implications, Rules, Scope};
 use crate::threads::in_parallel;
 
 /// Scans arrays whose values are about as frequent as in the one it was made for. Others only
@@ -27,6 +27,14 @@ impl Scanner {
             shard: (0, 1),
             level: Level::new(),
         }
+    }
+
+    /// Leaves out the pairs that others imply, if the tuples are pairs.
+    pub fn without_implied_pairs(mut self, implications: &Implications) -> Self {
+        if self.strength == 2 {
+            self.ranking.drop_implied_pairs(implications);
+        }
+        self
     }
 
     /// Keeps to one of `count` parts of the tuples. Scanners made alike split them alike.

@@ -9,6 +9,7 @@ use super::audit::Auditor;
 use super::fold::Fold;
 use super::ledger::UNIT;
 use super::listed::Listed;
+use super::ranking::Ranking;
 use super::table::{self, Table};
 use super::{Array, Ledger, Risk};
 use crate::bits::{Bits, set_of};
@@ -33,6 +34,8 @@ pub(crate) struct Tracking<'a> {
     pub witness: &'a Array,
     /// Folds skip common tuples until this many of those are expected to be gaps.
     pub tolerated_gaps: f64,
+    /// Whether folds above strength 2 may leave out the values that others imply.
+    pub guesses_implied: bool,
     /// Narrow scopes get a table if it takes no more work than this to build.
     pub table_work: u64,
     pub level: Level,
@@ -146,8 +149,9 @@ impl<'a> Cover<'a> {
         let mut weak = set_of(layout.values(), []);
         implications.add_weaker(values.iter().copied(), &mut weak);
         let weak_count = values.iter().filter(|&&value| weak.has(value)).count();
-        let skips_implied =
-            weak_count as f64 >= tune!("WEAK", MIN_WEAK_SHARE) * values.len() as f64;
+        let skips_implied = self.tracking.guesses_implied
+            && scope.strength > 2
+            && weak_count as f64 >= tune!("WEAK", MIN_WEAK_SHARE) * values.len() as f64;
         values.retain(|&value| !(skips_implied && weak.has(value)));
         // At strength 2 one fold settles all of a cell's tuples, so skipping some saves nothing.
         let least_rarity = if scope.strength > 2 {
@@ -157,10 +161,14 @@ impl<'a> Cover<'a> {
             0
         };
         let salt = self.folds.len() as u64;
+        let mut ranking = Ranking::new(&problem.rules, &self.array, &values);
+        self.work += (values.len() * (values.len() / 16 + 100)) as u64;
+        if scope.strength == 2 && weak_count > 0 {
+            ranking.drop_implied_pairs(implications);
+        }
         let fold = Fold::new(
-            &problem.rules,
+            ranking,
             &self.array,
-            &values,
             scope.strength,
             least_rarity,
             salt,

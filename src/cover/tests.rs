@@ -125,6 +125,7 @@ fn wander(sizes: &[usize], strength: usize, rows: usize, tables: bool, level: Le
         implications: &Implications::new(&problem.rules, &[]),
         witness: &witness,
         tolerated_gaps: -1.0,
+        guesses_implied: false,
         table_work: if tables { u64::MAX } else { 0 },
         level,
     };

@@ -143,9 +143,9 @@ impl<'a> Job<'a> {
                 return Err(Error::Internal("a required row is missing".into()));
             }
         }
-        let broken_rule = |row: &Row| pieces[row.piece].part.model.broken_rule(&row.values);
-        if let Some(rule) = rows.iter().find_map(broken_rule) {
-            return Err(Error::Internal(format!("a row breaks rule {}", rule + 1)));
+        for (position, piece) in pieces.iter().enumerate() {
+            let own = rows.iter().filter(|row| row.piece == position);
+            piece.part.model.confirm_rows(own.map(|row| &row.values))?;
         }
         sort_by_use(pieces, rows)
     }

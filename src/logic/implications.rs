@@ -3,8 +3,9 @@
 //! If `strong` implies `weak`, a row that covers a tuple with `strong` also covers that tuple
 //! with `weak` in its place, so the second tuple needs no attention of its own.
 
+use super::Problem;
 use super::rules::Rules;
-use crate::bits::{BitMatrix, Bits};
+use crate::bits::{BitMatrix, Bits, set_of};
 use crate::lists::Lists;
 
 /// Direct implications between the values of some columns. They form no cycle.
@@ -15,6 +16,15 @@ pub(crate) struct Implications {
 }
 
 impl Implications {
+    /// Between the values that need covering.
+    pub fn among_covered(problem: &Problem) -> Self {
+        let covered = problem
+            .scopes
+            .iter()
+            .flat_map(|scope| scope.values.iter().copied());
+        Self::new(&problem.rules, &set_of(problem.layout().values(), covered))
+    }
+
     pub fn new(rules: &Rules, values: &[u64]) -> Self {
         let count = rules.layout.values();
         let mut implied = BitMatrix::new(count, count);
@@ -47,6 +57,15 @@ impl Implications {
             weaker.push(&direct);
         }
         Self { weaker }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.weaker.total() == 0
+    }
+
+    /// The values that this one directly stands in for.
+    pub fn weaker(&self, strong: u32) -> &[u32] {
+        self.weaker.get(strong)
     }
 
     /// Adds to `weak` the values that one of `strong` stands in for.

@@ -3,6 +3,7 @@
 //! Parameters and values are referred to by position. A *row* is a slice that holds, for each
 //! parameter in order, the position of its value.
 
+mod batch;
 mod demands;
 mod expr;
 mod parameter;

@@ -122,14 +122,16 @@ impl<'a> Study<'a> {
             Method::Search(budget) => best::search(self, options, *budget, on_round)?,
             Method::Rounds(rounds) => rounds::draw(self, options, rounds, on_round)?,
         };
-        let (mut suite, count) = (Suite::default(), self.model.parameters.len());
-        for row in rows.iter() {
-            let row = self.problem.restore(row, count);
-            if let Some(rule) = self.model.broken_rule(&row) {
-                return Err(Error::Internal(format!("a row breaks rule {}", rule + 1)));
-            }
-            (suite.rows).push(self.model.columns().map(|(at, _)| row[at]).collect());
-        }
+        let count = self.model.parameters.len();
+        let rows: Vec<_> = rows
+            .iter()
+            .map(|row| self.problem.restore(row, count))
+            .collect();
+        self.model.confirm_rows(&rows)?;
+        let shown = |row: Vec<u32>| self.model.columns().map(|(at, _)| row[at]).collect();
+        let suite = Suite {
+            rows: rows.into_iter().map(shown).collect(),
+        };
         Ok(Samples { suite, is_reached })
     }
 

@@ -20,6 +20,10 @@ use crate::tune;
 
 /// Folds skip common tuples until this many of those are expected to be gaps.
 const TOLERATED_GAPS: f64 = 10.0;
+/// Once this many audits in a row have found more than a few gaps, folds tolerate far fewer.
+const MAX_FAILED_AUDITS: usize = 3;
+const FEW_GAPS: usize = 15;
+const WARY_GAPS: f64 = 0.1;
 /// A table that takes more work to build is built only once the walk has done as much without it.
 const CHEAP_TABLE: u64 = 1_000_000;
 /// A walk that is one gap from its goal may stall for this share of the effort that is left.
@@ -32,6 +36,8 @@ const HOPELESS_GAPS: usize = 100;
 const RELIEF: f64 = 0.2;
 /// The share of its effort that an attempt keeps for the rungs above the crux, beyond their cost.
 const TAIL_SHARE: f64 = 0.15;
+/// A rung that needs this share of new rows is hard, however few steps it took.
+const HARD_GROWTH: f64 = 0.02;
 /// A descent does this many times an audit's work between two audits.
 const WORK_PER_AUDIT: u64 = 6;
 
@@ -94,6 +100,9 @@ pub(super) struct Attempt<'a, 'run, 'gear> {
     size: usize,
     /// Whether to build tables whatever they cost.
     wants_tables: bool,
+    /// How many audits in a row have found many gaps, and whether folds must therefore skip less.
+    failed_audits: usize,
+    is_wary: bool,
 }
 
 impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
@@ -109,13 +118,25 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
             suspects: Lists::default(),
             size: plan.rows.len(),
             wants_tables: false,
+            failed_audits: 0,
+            is_wary: false,
             plan,
         };
         let mut history = Vec::new();
         let end = attempt.climb(&mut history);
         let hardest = history.iter().map(|rung| rung.steps).max().unwrap_or(0);
-        let is_hard = |rung: &&Climbed| rung.steps >= hardest / 4 && rung.steps > rung.gaps;
-        let crux = history.iter().rfind(is_hard);
+        let is_hard = |rung: &&Climbed| {
+            rung.growth > HARD_GROWTH || (rung.steps >= hardest / 4 && rung.steps > rung.gaps)
+        };
+        let crux = history.iter().rfind(is_hard).map(|rung| rung.rung);
+        // A climb that ended on a hard rung has not shown where they stop.
+        let crux = crux.map(|crux| {
+            if crux < attempt.rung || matches!(end, Err(Halt::Ceiling)) {
+                crux
+            } else {
+                attempt.gear.ladder.top()
+            }
+        });
         let last_busy = history
             .iter()
             .rfind(|rung| is_hard(rung) || Some(rung.rung) == attempt.plan.crux);
@@ -126,7 +147,7 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
                 _ => attempt.size,
             },
             is_finished: end.is_ok(),
-            crux: crux.map(|rung| rung.rung),
+            crux,
             tail: last_busy
                 .or(history.first())
                 .map_or(0.0, |rung| attempt.run.meter.now() - rung.left_at),
@@ -151,6 +172,7 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
                 self.plan.dealt = self.rung;
             }
             self.wants_tables = Some(self.rung) == self.plan.crux;
+            self.is_wary = false;
             let t0 = (self.run.meter.now(), self.run.meter.work);
             let mut walker = self.walker(rows.iter())?;
             let (steps_before, gaps) = (self.run.meter.steps, walker.gaps() as u64);
@@ -172,6 +194,7 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
                 rung: self.rung,
                 gaps,
                 steps,
+                growth: (walker.rows() as f64 - rows.len() as f64) / rows.len() as f64,
                 left_at: self.run.meter.now(),
             });
             fitted?;
@@ -212,7 +235,12 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
             problem,
             implications: self.gear.implications,
             witness,
-            tolerated_gaps: tune!("EPS", TOLERATED_GAPS),
+            tolerated_gaps: if self.is_wary {
+                WARY_GAPS
+            } else {
+                tune!("EPS", TOLERATED_GAPS)
+            },
+            guesses_implied: !self.is_wary,
             table_work: if self.wants_tables {
                 u64::MAX
             } else {
@@ -317,6 +345,15 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
             self.offer(walker);
         }
         walker.start_afresh();
+        self.failed_audits = if walker.gaps() > FEW_GAPS {
+            self.failed_audits + 1
+        } else {
+            0
+        };
+        if self.failed_audits >= tune!("FA", MAX_FAILED_AUDITS as f64) as usize && !self.is_wary {
+            self.is_wary = true;
+            self.rebuild(walker)?;
+        }
         self.settle(walker)?;
         Ok(is_complete)
     }
@@ -404,12 +441,13 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
             }
             if walker.rows() < last.len() {
                 last = walker.cover.array().snapshot();
+                walker.cover.work += last.len() as u64 * last.words() as u64;
                 is_last_complete = walker.cover.tracks_all();
             }
             if !is_last_complete && audits.is_due(&walker, self.run.goal()) {
-                let work_before = walker.cover.work;
+                let work_before = self.run.meter.work;
                 is_last_complete = self.audit(&mut walker)?;
-                audits.note(&walker, work_before, is_last_complete);
+                audits.note(&walker, self.run.meter.work - work_before, is_last_complete);
                 if is_last_complete {
                     last = walker.cover.array().snapshot();
                 }
@@ -442,6 +480,8 @@ struct Climbed {
     /// The gaps at its start, and the steps that it took to close them.
     gaps: u64,
     steps: u64,
+    /// The new rows, as a share of the old.
+    growth: f64,
     left_at: f64,
 }
 
@@ -469,24 +509,22 @@ impl Audits {
     fn is_due(&self, walker: &Walker<'_>, goal: usize) -> bool {
         let (work, rows) = self.last;
         self.has_failed
-            || walker.cover.work - work >= WORK_PER_AUDIT * self.work
+            || walker.cover.work >= work + WORK_PER_AUDIT * self.work
             || (walker.rows() as f64) < (1.0 - self.share) * rows as f64
             || walker.rows() <= goal
     }
 
-    fn note(&mut self, walker: &Walker<'_>, work_before: u64, is_complete: bool) {
+    fn note(&mut self, walker: &Walker<'_>, work: u64, is_complete: bool) {
         if !self.has_failed {
-            let factor = if walker.gaps() > 4 * walker.rows() {
-                0.7
+            let factor = if walker.gaps() > walker.rows() {
+                0.6
             } else {
                 1.4
             };
             self.share = (self.share * factor).min(0.15);
         }
-        // While rows go quickly there is no need to see each audit through to a complete array.
-        let was_slow = work_before - self.last.0 >= WORK_PER_AUDIT * self.work;
-        self.has_failed = !is_complete && (was_slow || self.has_failed);
-        self.work = walker.cover.work - work_before;
+        self.has_failed = !is_complete;
+        self.work = work;
         self.last = (walker.cover.work, walker.rows());
     }
 

@@ -11,7 +11,7 @@ use crate::bits::{BLOCK_BITS, Bits};
 use crate::cover::{Array, Risk, Scanner, Sink};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::logic::{Cancel, Draft, Oracle, Problem, Scope};
+use crate::logic::{Cancel, Draft, Implications, Oracle, Problem, Scope};
 use crate::random::Rng;
 use crate::tune;
 
@@ -27,6 +27,7 @@ const FOLD_WORK: f64 = 40.0;
 /// A complete array, and the work of one scan of it.
 pub(super) fn first_array(
     problem: &Problem,
+    implications: &Implications,
     threads: usize,
     rng: &mut Rng,
     cancel: Cancel<'_>,
@@ -71,6 +72,9 @@ pub(super) fn first_array(
     // The strongest scope goes first: its rows then cover much of the others.
     let mut scopes: Vec<&Scope> = problem.scopes.iter().collect();
     scopes.sort_by_key(|scope| std::cmp::Reverse(scope.strength));
+    let mut skips_implied = scopes.iter().any(|scope| scope.strength == 2)
+        && !implications.is_empty()
+        && tune!("FI", 1.0) > 0.0;
     loop {
         let mut scan_work = 0;
         for scope in &scopes {
@@ -79,7 +83,10 @@ pub(super) fn first_array(
             } else {
                 &sample
             };
-            let scanner = Scanner::new(&problem.rules, frequencies, scope);
+            let mut scanner = Scanner::new(&problem.rules, frequencies, scope);
+            if skips_implied {
+                scanner = scanner.without_implied_pairs(implications);
+            }
             let gaps = find_gaps(
                 &scanner,
                 &array,
@@ -109,7 +116,7 @@ pub(super) fn first_array(
                 );
             }
         }
-        if packer.rows() == 0 {
+        if packer.rows() == 0 && !std::mem::take(&mut skips_implied) {
             // With nothing to cover there is still one row to give.
             add_random_rows(&mut array, 1, rng);
             return if array.len() == 0 {

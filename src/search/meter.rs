@@ -14,6 +14,7 @@ const LEAST_DEFAULT_WORK: f64 = 6e7;
 const MAX_COUNTED_COLUMNS: usize = 400;
 /// The default budget has room for this many full scans.
 const DEFAULT_SCANS: f64 = 20.0;
+const MAX_ENDING_SHARE: f64 = 0.1;
 /// What a step is taken to cost until some have been made.
 const GUESSED_STEP_WORK: f64 = 3000.0;
 const GUESSED_STEPS: f64 = 100.0;
@@ -25,18 +26,31 @@ pub(super) struct Meter<'a> {
     pub steps: u64,
     /// The time limit in nanoseconds, if the plans follow it.
     time_limit: Option<f64>,
+    /// The share of the time limit that the search may use.
+    usable_time: f64,
     /// Infinite unless the budget is the default one.
     work_limit: f64,
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(clock: &'a Clock<'a>, problem: &Problem, scan_work: u64, threads: usize) -> Self {
+    /// `ending` is the work that will follow the search, which a time limit must leave room for.
+    pub fn new(
+        clock: &'a Clock<'a>,
+        problem: &Problem,
+        scan_work: u64,
+        ending: u64,
+        threads: usize,
+    ) -> Self {
         let budget = clock.budget;
         let cpu_time = budget.cpu_time.map(|time| time / threads as u32);
         let time = cpu_time.into_iter().chain(budget.wall_time).min();
         let is_default = time.is_none() && budget.steps.is_none() && !budget.unlimited;
         Self {
             clock,
+            usable_time: 1.0
+                - time.map_or(0.0, |time| {
+                    (ending as f64 / (time.as_nanos() as f64 + 1.0)).min(MAX_ENDING_SHARE)
+                }),
             work: 0,
             steps: 0,
             time_limit: time
@@ -66,7 +80,10 @@ impl<'a> Meter<'a> {
                 (work + GUESSED_STEPS * GUESSED_STEP_WORK) / (self.steps as f64 + GUESSED_STEPS);
             work + self.steps_left() as f64 * step_work
         });
-        self.time_limit.or(by_steps).unwrap_or(self.work_limit)
+        self.time_limit
+            .map(|limit| limit * self.usable_time)
+            .or(by_steps)
+            .unwrap_or(self.work_limit)
     }
 
     pub fn steps_left(&self) -> u64 {
@@ -90,10 +107,16 @@ impl<'a> Meter<'a> {
             .work_limit
             .is_finite()
             .then(|| self.work as f64 / self.work_limit);
-        [steps, work, self.clock.time_spent()]
-            .into_iter()
-            .flatten()
-            .reduce(f64::max)
+        [
+            steps,
+            work,
+            self.clock
+                .time_spent()
+                .map(|spent| spent / self.usable_time),
+        ]
+        .into_iter()
+        .flatten()
+        .reduce(f64::max)
     }
 }
 

@@ -29,7 +29,7 @@ use rand::SeedableRng;
 use crate::bits::BitMatrix;
 use crate::cover::Array;
 use crate::error::Result;
-use crate::logic::Problem;
+use crate::logic::{Implications, Problem};
 use crate::random::Rng;
 use budget::Stop;
 use run::Run;
@@ -54,13 +54,14 @@ pub(crate) fn search(
 ) -> Result<Found> {
     let mut rng = Rng::seed_from_u64(seed);
     let cancel = || clock.observer.cancelled();
+    let implications = Implications::among_covered(problem);
     let (witness, scan_work) = match start {
         Some(array) => (array, first::expected_scan_work(problem)),
-        None => first::first_array(problem, threads, &mut rng, &cancel)?,
+        None => first::first_array(problem, &implications, threads, &mut rng, &cancel)?,
     };
     let mut run = Run::new(problem, &witness, scan_work, clock, threads, rng, improved);
     if run.poll().is_ok() {
-        schedule::spend(&mut run);
+        schedule::spend(&mut run, &implications);
     }
     run.finish()
 }

@@ -12,12 +12,16 @@ use crate::cover::{Array, Scanner, Sink};
 use crate::error::{Error, Result};
 use crate::logic::Problem;
 use crate::random::Rng;
-use crate::tune;
 
 /// The search for a better bound gets one part of the work in so many.
-const BOUND_SHARE: u64 = 12;
+const BOUND_SHARE: u64 = 14;
+/// It gets more for a while once the array stops shrinking, if it has reached this share of it.
+const EAGER_BOUND_SHARE: u64 = 3;
+const NEAR_BOUND: f64 = 0.75;
 /// It takes its turn once it is owed this much, and a tenth of what it has had.
 const LEAST_BOUND_TURN: u64 = 100_000;
+/// What it takes to check, order and write one cell of the result.
+const ENDING_WORK_PER_CELL: u64 = 60;
 /// The observer hears from the search at least this often, in work.
 const REPORT_INTERVAL: u64 = 20_000_000;
 
@@ -39,6 +43,9 @@ pub(super) struct Run<'a> {
     bound: Bound<'a>,
     /// The work at which the bound last had its turn.
     bounded_at: u64,
+    /// The work at which the array last shrank, and at which the bound last rose.
+    improved_at: u64,
+    raised_at: u64,
     reported_at: u64,
     is_late: bool,
     improved: &'a dyn Fn(&BitMatrix),
@@ -59,12 +66,20 @@ impl<'a> Run<'a> {
             witness,
             scan_work: scan_work / threads as u64,
             threads,
-            meter: Meter::new(clock, problem, scan_work, threads),
+            meter: Meter::new(
+                clock,
+                problem,
+                scan_work,
+                ENDING_WORK_PER_CELL * (witness.len() * problem.layout().columns()) as u64,
+                threads,
+            ),
             rng,
             best: witness.snapshot(),
             is_scanned: true,
             bound: Bound::new(problem, witness),
             bounded_at: 0,
+            improved_at: 0,
+            raised_at: 0,
             reported_at: 0,
             is_late: clock.is_out(),
             improved,
@@ -97,6 +112,7 @@ impl<'a> Run<'a> {
             self.meter.work += (array.len() * array.values() / 32) as u64;
         }
         if array.len() < before {
+            self.improved_at = self.meter.work;
             (self.improved)(&self.best);
             self.report();
         }
@@ -113,7 +129,15 @@ impl<'a> Run<'a> {
         if self.meter.work >= self.reported_at + REPORT_INTERVAL {
             self.report();
         }
-        let owed = (self.meter.work - self.bounded_at) / tune!("BS", BOUND_SHARE as f64) as u64;
+        let is_stalled = self.meter.work > self.improved_at + self.improved_at / 2;
+        let is_near = self.lower_bound() as f64 >= NEAR_BOUND * self.best.len() as f64
+            && self.meter.work < 4 * self.raised_at.max(self.improved_at);
+        let share = if is_stalled && is_near {
+            EAGER_BOUND_SHARE
+        } else {
+            BOUND_SHARE
+        };
+        let owed = (self.meter.work - self.bounded_at) / share;
         let copying = (self.best.len() * self.problem.layout().columns()) as u64 * 3;
         if owed
             >= LEAST_BOUND_TURN
@@ -121,12 +145,15 @@ impl<'a> Run<'a> {
                 .max(self.meter.work / BOUND_SHARE / 10)
         {
             let best = self.best_array();
-            let clock = self.meter.clock;
+            let (clock, before) = (self.meter.clock, self.lower_bound());
             self.meter.work += copying
                 + self
                     .bound
                     .improve(&best, owed, &mut self.rng, &|| clock.should_stop());
             self.bounded_at = self.meter.work;
+            if self.lower_bound() > before {
+                self.raised_at = self.meter.work;
+            }
             if let Some(smallest) = self.bound.take_array() {
                 self.offer(&smallest, false);
             }

@@ -11,7 +11,7 @@ use super::deal::deal;
 use super::ladder::Ladder;
 use super::run::{Over, Run};
 use super::tactics::Tactics;
-use crate::bits::{BitMatrix, set_of};
+use crate::bits::BitMatrix;
 use crate::logic::Implications;
 use crate::tune;
 
@@ -33,14 +33,8 @@ const TAIL_SCANS: f64 = 12.0;
 const SERIOUS_SCANS: f64 = 2.0;
 
 /// Searches until the run is over.
-pub(super) fn spend(run: &mut Run<'_>) {
+pub(super) fn spend(run: &mut Run<'_>, implications: &Implications) {
     let problem = run.problem;
-    let covered = problem
-        .scopes
-        .iter()
-        .flat_map(|scope| scope.values.iter().copied());
-    let implications =
-        Implications::new(&problem.rules, &set_of(problem.layout().values(), covered));
     let ladder = Ladder::new(problem);
     let bases = Base::candidates(&ladder, run).into_iter().map(Some);
     let routes = bases.chain([None]).map(|base| Route::new(base, run));
@@ -48,7 +42,7 @@ pub(super) fn spend(run: &mut Run<'_>) {
         routes: routes.collect(),
         gear: Gear {
             ladder: &ladder,
-            implications: &implications,
+            implications,
             tactics: Tactics::new(problem, run.witness, &mut run.rng),
         },
         run,

@@ -13,6 +13,12 @@ use crate::tune;
 
 /// Added to the price of changing a cell again too soon.
 const TABU_PRICE: i64 = 1 << 32;
+/// A changed cell is tabu for this many steps, or up to two fewer.
+const MAX_TENURE: u32 = 4;
+/// How many rows that need several changes are worked out in full.
+const SHORTLIST_LENGTH: usize = 5;
+/// What such a row is hoped to gain beyond the gaps that its first change closes.
+const HOPED_GAIN: i64 = 2 * Ledger::UNIT as i64;
 /// A move that loses this much is worth a look at every row first.
 const RUINOUS: i64 = 1000 * Ledger::UNIT as i64;
 /// Longer tuples are patterns, which no row is likely to be one cell away from.
@@ -57,7 +63,10 @@ pub(super) struct Stepper<'a> {
     gains: Vec<i32>,
     /// Rows in which more than one cell would have to change, each with a first guess at its gain.
     distant: Vec<(u32, i32)>,
-    shortlist: Vec<(i64, u32)>,
+    shortlist: Shortlist,
+    prices: Vec<[i32; 8]>,
+    /// The values written in the last few steps, each with its step and slot.
+    recent: Vec<(u32, u32, u32)>,
 }
 
 #[derive(Clone)]
@@ -67,6 +76,34 @@ struct Move {
     score: i64,
     slot: u32,
     changes: Vec<Change>,
+}
+
+/// The cheapest rows so far, with their prices, the cheapest first.
+#[derive(Clone, Default)]
+struct Shortlist {
+    rows: Vec<(i64, u32)>,
+    /// What another must stay below.
+    cutoff: i64,
+}
+
+impl Shortlist {
+    fn reset(&mut self, cutoff: i64) {
+        self.rows.clear();
+        self.cutoff = cutoff;
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, price: i64, slot: u32) {
+        if price < self.cutoff {
+            let length = tune!("TOP", SHORTLIST_LENGTH as f64) as usize;
+            self.rows.truncate(length - 1);
+            let rank = self.rows.partition_point(|&(other, _)| other <= price);
+            self.rows.insert(rank, (price, slot));
+            if self.rows.len() == length {
+                self.cutoff = self.rows[length - 1].0;
+            }
+        }
+    }
 }
 
 impl<'a> Stepper<'a> {
@@ -95,14 +132,16 @@ impl<'a> Stepper<'a> {
             rows: Vec::new(),
             gains: vec![0; cover.array().capacity()],
             distant: Vec::new(),
-            shortlist: Vec::new(),
+            shortlist: Shortlist::default(),
+            prices: Vec::new(),
+            recent: Vec::new(),
         }
     }
 
     /// The cover must have a gap and a row.
     pub fn step(&mut self, cover: &mut Cover<'_>, rng: &mut Rng) {
         self.now = self.now.wrapping_add(1);
-        self.tenure = tune!("TABU", 2.0) as u32 + below(rng, 3) as u32;
+        self.tenure = MAX_TENURE - below(rng, 3) as u32;
         let gap = below(rng, cover.ledger().gap_count());
         let tuple = cover.ledger().gap(gap).tuple.clone();
         self.best.merit = i64::MIN;
@@ -118,15 +157,7 @@ impl<'a> Stepper<'a> {
         }
         // Most often the near rows are only tabu, and will soon be free again.
         if !near || (self.best.score < -RUINOUS && below(rng, 8) == 0) {
-            let (earlier, later) = cover
-                .array()
-                .live()
-                .split_at(below(rng, cover.array().len()));
-            let weight = cover.ledger().gap(gap).weight;
-            self.distant.clear();
-            self.distant
-                .extend(later.iter().chain(earlier).map(|&slot| (slot, weight)));
-            work += self.try_distant_rows(cover, &tuple, rng);
+            work += self.try_all_rows(cover, &tuple, rng);
         }
         cover.work += work + std::mem::take(&mut self.draft.work);
         if self.best.score <= 0 && self.policy.weight_step > 0 {
@@ -139,6 +170,9 @@ impl<'a> Stepper<'a> {
             for change in &self.best.changes {
                 let column = self.problem.layout().column(change.new);
                 self.changed_at[cover.ledger().cell(self.best.slot, column)] = self.now;
+                if !near {
+                    self.recent.push((self.now, self.best.slot, change.new));
+                }
             }
         }
     }
@@ -225,69 +259,99 @@ impl<'a> Stepper<'a> {
         work
     }
 
-    /// Ranks the distant rows by their cells that conflict with the tuple, and tries the best few
-    /// in full.
+    /// Leaves in `self.rows` the values that conflict with the tuple. Returns the work done.
+    fn gather_conflicts(&mut self, tuple: &[u32]) -> u64 {
+        self.rows.clear();
+        self.rows.resize(self.problem.valid_row.len(), 0);
+        for &value in tuple {
+            self.rows.add_all(self.problem.rules.conflicts.of(value));
+        }
+        (tuple.len() * self.rows.len()) as u64
+    }
+
+    /// Prices the distant rows by their cells that conflict with the tuple, and tries the cheapest.
     fn try_distant_rows(&mut self, cover: &Cover<'_>, tuple: &[u32], rng: &mut Rng) -> u64 {
         if self.distant.is_empty() {
             return 0;
         }
-        let (array, ledger, rules) = (cover.array(), cover.ledger(), &self.problem.rules);
-        self.rows.clear();
-        self.rows.resize(self.problem.valid_row.len(), 0);
-        tuple
-            .iter()
-            .for_each(|&value| self.rows.add_all(rules.conflicts.of(value)));
+        let (array, ledger, layout) = (cover.array(), cover.ledger(), self.problem.layout());
+        let mut work = self.gather_conflicts(tuple);
         self.words.clear();
-        self.words.extend(
-            (0..)
-                .zip(self.rows.iter().copied())
-                .filter(|&(_, banned)| banned != 0),
-        );
-
-        let length = tune!("TOP", 5.0) as usize;
-        let mut shortlist = std::mem::take(&mut self.shortlist);
-        shortlist.clear();
-        // A row that is dearer than the best move so far, by more than it might also gain, is out.
-        let mut cutoff =
-            (tune!("HOPE", 2.0) as i64 * i64::from(Ledger::UNIT)).saturating_sub(self.best.score);
-        let mut work = (tuple.len() * self.rows.len()) as u64;
+        let words = (0..).zip(self.rows.iter().copied());
+        self.words.extend(words.filter(|&(_, banned)| banned != 0));
+        self.shortlist
+            .reset(HOPED_GAIN.saturating_sub(self.best.score));
         'rows: for &(slot, gain) in &self.distant {
             let row = array.row(slot);
             let mut price = -i64::from(gain);
             for &(index, banned) in &self.words {
                 work += 2;
                 for bit in ones_of([row[index as usize] & banned]) {
-                    price += self.price(ledger, slot, rules.layout.column(index * 64 + bit));
+                    price += self.price(ledger, slot, layout.column(index * 64 + bit));
                     work += 6;
-                    if price >= cutoff {
+                    if price >= self.shortlist.cutoff {
                         continue 'rows;
                     }
                 }
             }
-            let rank = shortlist.partition_point(|&(other, _)| other <= price);
-            shortlist.insert(rank, (price, slot));
-            shortlist.truncate(length);
-            if shortlist.len() == length {
-                cutoff = shortlist[length - 1].0;
+            self.shortlist.offer(price, slot);
+        }
+        work + self.try_shortlist(cover, tuple, rng)
+    }
+
+    /// The same for all rows, eight at a time.
+    fn try_all_rows(&mut self, cover: &Cover<'_>, tuple: &[u32], rng: &mut Rng) -> u64 {
+        let (array, ledger, layout) = (cover.array(), cover.ledger(), self.problem.layout());
+        let mut work = self.gather_conflicts(tuple);
+        self.prices.clear();
+        self.prices.resize(array.slots().div_ceil(8), [0; 8]);
+        for value in self.rows.ones() {
+            ledger.add_losses(layout.column(value), array.holders(value), &mut self.prices);
+            work += 4 + self.prices.len() as u64;
+        }
+        let prices = self.prices.as_flattened_mut();
+        self.recent
+            .retain(|&(step, _, _)| self.now.wrapping_sub(step) <= MAX_TENURE);
+        for &(step, slot, value) in &self.recent {
+            if self.now.wrapping_sub(step) <= self.tenure && self.rows.has(value) {
+                prices[slot as usize] = i32::MAX;
             }
         }
-        let mut is_written = self.best.score > -RUINOUS;
-        for &(_, slot) in &shortlist {
+        self.shortlist.reset(i64::MAX);
+        let (earlier, later) = array.live().split_at(below(rng, array.len()));
+        for &slot in later.iter().chain(earlier) {
+            self.shortlist.offer(i64::from(prices[slot as usize]), slot);
+        }
+        work + 3 * array.len() as u64 + self.try_shortlist(cover, tuple, rng)
+    }
+
+    /// If no row takes the tuple and there is no other move, rows that hold it show the way.
+    fn try_shortlist(&mut self, cover: &Cover<'_>, tuple: &[u32], rng: &mut Rng) -> u64 {
+        let mut work = 0;
+        let mut has_move = self.best.score > -RUINOUS;
+        for rank in 0..self.shortlist.rows.len() {
+            let (price, slot) = self.shortlist.rows[rank];
+            if has_move
+                && price > (tune!("HOPE2", 1e6) as i64 * 100).saturating_sub(self.best.score)
+            {
+                break;
+            }
             let done = self.try_row(cover, slot, tuple, None, rng);
-            is_written |= done.is_some();
+            has_move |= done.is_some();
             work += done.unwrap_or(0);
         }
-        if !is_written {
+        if !has_move {
             let witness = self.witness;
             let guides: Tuple = witness.slots_with(tuple).take(6).collect();
-            for &(_, slot) in &shortlist {
+            for rank in 0..self.shortlist.rows.len() {
                 let guide = guides
                     .get(below(rng, guides.len()))
                     .map(|&guide| witness.row(guide));
-                work += self.try_row(cover, slot, tuple, guide, rng).unwrap_or(0);
+                work += self
+                    .try_row(cover, self.shortlist.rows[rank].1, tuple, guide, rng)
+                    .unwrap_or(0);
             }
         }
-        self.shortlist = shortlist;
         work
     }
 

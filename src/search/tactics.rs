@@ -1,7 +1,7 @@
 //! How a walk leaves local optima: by weights or by noise, in spells whose lengths follow success.
 //!
 //! Weights win on short arrays and under tight rules, noise on long arrays. Each also frees a walk
-//! that the other has led astray, so neither is ever given up.
+//! that the other has led astray.
 
 use super::step::Policy;
 
@@ -20,15 +20,17 @@ const EVEN_ROWS: f32 = 400.0;
 /// The steps in two spells together, for each row and at least.
 const CYCLE_STEPS_PER_ROW: usize = 60;
 const LEAST_CYCLE_STEPS: usize = 20_000;
-/// Neither gets a smaller share of a cycle.
+/// No spell is a smaller share of a cycle.
 const LEAST_SHARE: f32 = 0.05;
+/// The guess from the number of rows counts as much as this many successes.
+const PRIOR_SUCCESSES: f32 = 3.0;
 /// What is left of earlier successes after each new one.
 const MEMORY: f32 = 0.9;
 /// Rules are tight if they forbid this share of changes to one cell.
 const TIGHT_SHARE: f64 = 0.25;
 const CHANGES_SAMPLED: usize = 1000;
 /// Under tight rules, arrays up to this long have all their rows ranked in each step.
-const MAX_RANKED_ROWS: usize = 150;
+const MAX_RANKED_ROWS: usize = 1000;
 
 #[derive(Clone)]
 pub(super) struct Tactics {
@@ -87,7 +89,6 @@ impl Tactics {
             self.steps_left -= 1;
             return false;
         }
-        self.is_noisy = !self.is_noisy;
         let length = rows as f32 / EVEN_ROWS;
         let prior = if self.is_tight {
             0.0
@@ -95,18 +96,17 @@ impl Tactics {
             length * length / (1.0 + length * length)
         };
         let [weights, noise] = self.successes;
-        let noisy_share =
-            ((noise + 3.0 * prior) / (weights + noise + 3.0)).clamp(LEAST_SHARE, 1.0 - LEAST_SHARE);
+        let noisy_share = ((noise + PRIOR_SUCCESSES * prior) / (weights + noise + PRIOR_SUCCESSES))
+            .min(1.0 - LEAST_SHARE);
         let noisy_share = tune!("NS", f64::from(noisy_share)) as f32;
+        // Noise wipes out the weights, which a spell too short to achieve anything is not worth.
+        self.is_noisy = !self.is_noisy && noisy_share >= LEAST_SHARE;
         let share = if self.is_noisy {
             noisy_share
         } else {
             1.0 - noisy_share
         };
         self.steps_left = (share * cycle_steps(rows) as f32) as usize;
-        if self.steps_left == 0 {
-            return self.step(rows) && self.is_noisy;
-        }
         true
     }
 
