@@ -209,13 +209,7 @@ fn write_faults(
 }
 
 fn invalid_row(model: &Model, file: &SuiteFile, invalid: &InvalidRow) -> String {
-    let fault = if invalid.invalid_values.is_empty() {
-        format!("breaks {}", messages::rule(model, invalid.rule))
-    } else {
-        let values = assignments(model, &invalid.invalid_values);
-        format!("holds more than one invalid value: {values}")
-    };
-    let place = &file.places[invalid.row];
+    let (place, fault) = (&file.places[invalid.row], messages::fault(model, invalid));
     format!("row {} ({place}) {fault}", invalid.row + 1)
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::Write;
 
-use fastca::{Diagnostic, Error, Model};
+use fastca::{Diagnostic, Error, InvalidRow, Model};
 
 /// How many warnings of one kind to spell out.
 const LISTED: usize = 10;
@@ -20,9 +20,13 @@ pub fn warning(message: impl Display) {
 }
 
 pub fn error(error: &Error) {
+    note(format_args!("error: {}", describe(error)));
+}
+
+pub fn describe(error: &Error) -> String {
     match error {
-        Error::Input(diagnostic) => note(format_args!("error: {}", render(diagnostic))),
-        other => note(format_args!("error: {other}")),
+        Error::Input(diagnostic) => render(diagnostic),
+        other => other.to_string(),
     }
 }
 
@@ -37,18 +41,23 @@ pub fn warnings(diagnostics: &[Diagnostic]) {
 
 /// Warns of values that no valid row holds.
 pub fn dead_values(model: &Model, dead: &[(usize, u32)]) {
+    if let Some(message) = ruled_out(model, dead) {
+        warning(message);
+    }
+}
+
+/// Names the values that no valid row holds, if there are any.
+pub fn ruled_out(model: &Model, dead: &[(usize, u32)]) -> Option<String> {
     if dead.is_empty() {
-        return;
+        return None;
     }
     let listed = assignments(model, &dead[..dead.len().min(LISTED)]);
     let rest = match dead.len().saturating_sub(LISTED) {
         0 => String::new(),
         more => format!(" and {more} more"),
     };
-    warning(format_args!(
-        "the constraints rule out {}: {listed}{rest}",
-        counted(dead.len(), "value")
-    ));
+    let count = counted(dead.len(), "value");
+    Some(format!("the constraints rule out {count}: {listed}{rest}"))
 }
 
 /// `os=linux, db=none`.
@@ -62,6 +71,15 @@ pub fn rule(model: &Model, position: Option<usize>) -> String {
         Some(place) => format!("{place}: {}", excerpt(place.text())),
         None => "the constraints".to_owned(),
     }
+}
+
+/// What is wrong with a row, to follow its name.
+pub fn fault(model: &Model, invalid: &InvalidRow) -> String {
+    if invalid.invalid_values.is_empty() {
+        return format!("breaks {}", rule(model, invalid.rule));
+    }
+    let values = assignments(model, &invalid.invalid_values);
+    format!("holds more than one invalid value: {values}")
 }
 
 /// `1 row`, `2 rows`.
@@ -80,7 +98,7 @@ pub fn excerpt(text: &str) -> String {
     line
 }
 
-fn render(diagnostic: &Diagnostic) -> String {
+pub fn render(diagnostic: &Diagnostic) -> String {
     let mut lines = vec![diagnostic.message.clone()];
     if let Some(place) = &diagnostic.place {
         let line = format!("  --> {place}: {}", excerpt(place.text()));

@@ -1,23 +1,28 @@
 //! The command line: a file for each command, and what they share.
+//!
+//! The binary and the Python extension both compile this module, outside the library, so it can use
+//! only the library's public surface.
 
 mod amounts;
 mod check;
 mod convert;
 mod count;
 mod explain;
+mod manual;
 mod pict;
 mod sample;
 
 mod generate;
 mod input;
-mod messages;
+pub mod messages;
 mod output;
 mod progress;
 mod summary;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use fastca::Error;
 
 const ABOUT: &str = "\
@@ -72,6 +77,10 @@ enum Command {
     Pict(pict::Arguments),
     /// Write a model in another format
     Convert(convert::Arguments),
+    /// Print a script that completes fastca's arguments in a shell
+    Completions(manual::Completions),
+    /// Print a manual page, in roff
+    Man(manual::Page),
 }
 
 /// How a command ended.
@@ -89,9 +98,9 @@ impl From<Exit> for ExitCode {
     }
 }
 
-/// Runs the command that the process's arguments name.
-pub fn run() -> Exit {
-    let arguments = Arguments::parse();
+/// Runs a command line, which starts with the program's name.
+pub fn run(words: impl IntoIterator<Item = OsString>) -> Exit {
+    let arguments = Arguments::parse_from(words);
     let command = arguments.command;
     let result = match command.unwrap_or(Command::Generate(arguments.generate)) {
         Command::Generate(arguments) => generate::run(&arguments),
@@ -101,6 +110,8 @@ pub fn run() -> Exit {
         Command::Count(arguments) => count::run(&arguments),
         Command::Pict(arguments) => pict::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),
+        Command::Completions(arguments) => manual::completions(&arguments, Arguments::command()),
+        Command::Man(arguments) => manual::page(&arguments, Arguments::command()),
     };
     result.unwrap_or_else(|error| {
         messages::error(&error);

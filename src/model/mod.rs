@@ -81,6 +81,23 @@ pub struct Suite {
     pub rows: Vec<Vec<u32>>,
 }
 
+impl Rule {
+    /// The rule that no row holds any of these combinations of parameters with their values.
+    ///
+    /// ```
+    /// let rule = fastca::model::Rule::forbidding([vec![(0, 1), (1, 0)]]);
+    /// assert!(rule.expr.holds(&[1, 1]) && !rule.expr.holds(&[1, 0]));
+    /// ```
+    pub fn forbidding(combinations: impl IntoIterator<Item = Vec<(usize, u32)>>) -> Self {
+        let is_not = |(parameter, value)| Expr::Not(Box::new(Expr::Is(parameter, value)));
+        let avoided = |cells: Vec<_>| Expr::Any(cells.into_iter().map(is_not).collect());
+        Self {
+            expr: Expr::All(combinations.into_iter().map(avoided).collect()),
+            place: None,
+        }
+    }
+}
+
 impl Pattern {
     /// Whether a row over all parameters holds the pattern.
     pub fn is_held_by(&self, row: &[u32]) -> bool {
@@ -91,6 +108,14 @@ impl Pattern {
 }
 
 impl Model {
+    /// A model of these parameters, with no rules yet.
+    pub fn new(parameters: impl IntoIterator<Item = Parameter>) -> Self {
+        Self {
+            parameters: parameters.into_iter().collect(),
+            ..Self::default()
+        }
+    }
+
     /// The parameters that a suite has columns for, with their positions: all but the hidden.
     pub fn columns(&self) -> impl Iterator<Item = (usize, &Parameter)> {
         let parameters = self.parameters.iter().enumerate();

@@ -5,6 +5,7 @@ mod budgets;
 mod command;
 mod count;
 mod explain;
+mod manual;
 mod models;
 mod partial;
 mod report;

@@ -29,6 +29,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use self::fastca::add_constraints;
 use self::meaning::UnknownValues;
 pub use self::pict::PictOptions;
 pub use self::write::{WrittenModel, write_model};

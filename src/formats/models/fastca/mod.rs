@@ -1,6 +1,7 @@
 //! The `[Parameter]` and `[Constraint]` text that FastCA, ACTS and `CTLog` share.
 
 mod constraint;
+mod in_code;
 mod parameter;
 
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 use pest::Parser;
 use rustc_hash::FxHashSet;
 
+pub use self::in_code::add_constraints;
 use self::parameter::Declaration;
 use super::Cover;
 use super::condition::{Condition, Junction};
