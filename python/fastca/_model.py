@@ -125,7 +125,11 @@ class Model:
         if self._is_from_file:
             names = list(self.parameters)
             return [dict(zip(names, row, strict=True)) for row in self._native.printed(positions)]
-        return [self._cells(enumerate(row)) for row in positions]
+        columns = [(column.name, column.values) for column in self._columns.values()]
+        return [
+            {name: values[at] for (name, values), at in zip(columns, row, strict=True)}
+            for row in positions
+        ]
 
     def _cells(self, cells: Iterable[tuple[int, int]]) -> Row:
         columns = self._columns

@@ -1,7 +1,7 @@
 """Compares the package with other Python generators, and writes tables/python.csv and .md.
 
     pip install allpairspy covertable coverwise ./python
-    python python/compare.py
+    python python/tools/compare.py
 
 Every tool gets the same pairwise model with its constraints in its own form, and runs with its
 defaults. A time is the median elapsed time of the whole call, from a dict to a list of rows.
@@ -141,7 +141,7 @@ def judge(results: dict[str, Result]) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Compares fastca with other Python generators.")
-    parser.add_argument("--folder", type=Path, default=Path(__file__).parents[1] / "tables")
+    parser.add_argument("--folder", type=Path, default=Path(__file__).parents[2] / "tables")
     parser.add_argument("--runs", type=int, default=MOST_RUNS, help="the most runs of each tool")
     arguments = parser.parse_args()
     heading = ["Parameters", "Bans", *TOOLS, "Fewest rows", "Half the time, or under 5 ms"]
@@ -164,7 +164,7 @@ def main() -> None:
     lines = [
         "# Pairwise suites from Python",
         "",
-        f"Rows and median elapsed time, by `python python/compare.py` with {versions}.",
+        f"Rows and median elapsed time, by `python python/tools/compare.py` with {versions}.",
         "A ban is a pair of values that no row may hold. † marks an invalid or incomplete suite.",
         "The last columns compare fastca's default rows with the complete suites of the others,",
         "and its time at `steps=0` with the fastest of them.",
