@@ -321,25 +321,29 @@ impl<'a> Table<'a> {
             let weighted = ledger.has_extra_weights();
             for &Thin { set, index, others } in &thin[..found] {
                 let id = Id::Numbered(self.first_id + index);
-                let members = others_in(set as usize)
-                    .iter()
-                    .map(|&term| term as usize / PLACES)
-                    .chain([member]);
+                let others_of_set = others_in(set as usize);
+                let member_at = |at: usize| {
+                    if at < OTHERS {
+                        others_of_set[at] as usize / PLACES
+                    } else {
+                        member
+                    }
+                };
                 if let Holders::One(owner) = holders(others) {
                     let weight = UNIT + if weighted { ledger.extra_weight(id) } else { 0 };
-                    members.for_each(|member| {
+                    #[allow(clippy::range_plus_one, reason = "an inclusive range is not unrolled")]
+                    for at in 0..OTHERS + 1 {
                         ledger.credit_cell(
                             owner,
-                            columns[member],
+                            columns[member_at(at)],
                             if GAINED { -weight } else { weight },
                         );
-                    });
+                    }
                 } else {
                     let mut tuple = [0; MAX_STRENGTH];
-                    tuple
-                        .iter_mut()
-                        .zip(members)
-                        .for_each(|(value, member)| *value = self.cells[member]);
+                    for (at, value) in tuple[..=OTHERS].iter_mut().enumerate() {
+                        *value = self.cells[member_at(at)];
+                    }
                     ledger.book(slot, GAINED, Holders::None, &tuple[..=OTHERS], id, UNIT);
                 }
             }

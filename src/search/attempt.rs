@@ -62,8 +62,8 @@ pub(super) struct Plan {
 pub(super) struct Report {
     /// The size at the end, or one above the ceiling.
     pub rows: usize,
-    /// Whether the array was completed.
-    pub is_finished: bool,
+    /// The rows at the end, if they reached the top. Only those that the run has taken are sure to be complete.
+    pub array: Option<BitMatrix>,
     /// The last rung that was hard.
     pub crux: Option<usize>,
     /// The effort after the crux.
@@ -141,12 +141,12 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
             .iter()
             .rfind(|rung| is_hard(rung) || Some(rung.rung) == attempt.plan.crux);
         Ok(Report {
-            rows: match end {
+            rows: match &end {
                 Err(Halt::Over) => return Err(Over),
                 Err(Halt::Ceiling) => attempt.plan.ceiling + 1,
                 _ => attempt.size,
             },
-            is_finished: end.is_ok(),
+            array: end.ok(),
             crux,
             tail: last_busy
                 .or(history.first())
@@ -154,7 +154,7 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
         })
     }
 
-    fn climb(&mut self, history: &mut Vec<Climbed>) -> Result<(), Halt> {
+    fn climb(&mut self, history: &mut Vec<Climbed>) -> Result<BitMatrix, Halt> {
         let ladder = self.gear.ladder;
         let mut rows = std::mem::take(&mut self.plan.rows);
         loop {
@@ -210,7 +210,7 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
             }
             self.size = rows.len();
             if is_top {
-                return Ok(());
+                return Ok(rows);
             }
             self.rung = self.next_rung(steps <= 2 * gaps);
         }

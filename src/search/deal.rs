@@ -12,7 +12,7 @@ use crate::tune;
 
 /// A new column is balanced against the combinations of this many of the hardest.
 const LEADS: usize = 8;
-/// How often each cell of a new column is chosen anew.
+/// How often each cell of a new column is chosen anew; once less far up the ladder.
 const SWEEPS: usize = 3;
 
 /// Gives the `fresh` columns of valid rows new values, as far as the rules allow while the `settled`
@@ -36,7 +36,12 @@ pub(super) fn deal(
     let mut work = 0;
     let mut hands = Vec::new();
     for &column in fresh {
-        let hand = classes.even_column(layout.size(column), rng, &mut work);
+        let sweeps = if settled.len() < 3 * LEADS {
+            SWEEPS
+        } else {
+            SWEEPS - 1
+        };
+        let hand = classes.even_column(layout.size(column), sweeps, rng, &mut work);
         if classes.leads < tune!("LEADS", LEADS as f64) as usize {
             classes.add_lead(layout.size(column), &hand);
         }
@@ -111,7 +116,7 @@ impl Classes {
     }
 
     /// A column of this size whose values are spread evenly within every class.
-    fn even_column(&self, size: usize, rng: &mut Rng, work: &mut u64) -> Vec<u32> {
+    fn even_column(&self, size: usize, sweeps: usize, rng: &mut Rng, work: &mut u64) -> Vec<u32> {
         let rows = self.partitions[0].classes.len();
         // By partition, class and value: the rows there, each weighted by how small its class is.
         let mut tallies: Vec<Vec<f32>> = self
@@ -128,7 +133,7 @@ impl Classes {
         let mut order: Vec<usize> = (0..rows).collect();
         let mut values: Vec<usize> = (0..size).collect();
         let mut crowding = vec![0.0; size];
-        let sweeps = tune!("SWEEPS", SWEEPS as f64) as usize;
+
         for sweep in 0..sweeps {
             order.shuffle(rng);
             for &row in &order {

@@ -22,6 +22,11 @@ const EFFORT_GROWTH: f64 = 3.0;
 const MAX_REHEARSAL_SHARE: f64 = 0.09;
 /// A route that seems to be losing rehearses with this share of the effort.
 const LOSER_SHARE: f64 = 0.25;
+/// A descent is not worth starting with less than the effort of this many scans.
+const LEAST_DESCENT_SCANS: f64 = 4.0;
+/// After a rehearsal of this effort, a descent that is this share of the rows behind is dropped.
+const FAIR_EFFORT: f64 = 3e7;
+const FAR_BEHIND: f64 = 0.02;
 /// A climb may end this much above the best size and still be promising.
 const SLACK: f64 = 0.015;
 /// A climb starts below the last one's size by this many times its square root. To start too low
@@ -40,6 +45,7 @@ pub(super) fn spend(run: &mut Run<'_>, implications: &Implications) {
     let routes = bases.chain([None]).map(|base| Route::new(base, run));
     let mut schedule = Schedule {
         routes: routes.collect(),
+        descent: Some(run.best().clone()),
         gear: Gear {
             ladder: &ladder,
             implications,
@@ -90,9 +96,9 @@ impl Route {
             margin
         };
         self.start = report.rows.saturating_sub(margin.ceil() as usize);
-        self.has_finished |= report.is_finished;
+        self.has_finished |= report.array.is_some();
         self.crux = report.crux.or(self.crux);
-        self.tail = if report.is_finished {
+        self.tail = if report.array.is_some() {
             1.5 * report.tail
         } else {
             self.tail
@@ -116,6 +122,9 @@ struct Schedule<'a, 'run, 'gear> {
     run: &'a mut Run<'run>,
     gear: Gear<'gear>,
     routes: Vec<Route>,
+    /// Where plain descents from the first array have got to, until climbs leave them far behind.
+    /// They do not take over a climb's array, which may be smaller and yet a dead end.
+    descent: Option<BitMatrix>,
 }
 
 impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
@@ -134,6 +143,9 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
             }
         }
         loop {
+            if self.descent.is_some() && effort >= LEAST_DESCENT_SCANS * self.run.scan_work as f64 {
+                self.descend(effort, None)?;
+            }
             let favourite = self.favourite();
             for position in 0..self.routes.len() {
                 let route = &self.routes[position];
@@ -142,12 +154,20 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
                 let share = if is_losing { LOSER_SHARE } else { 1.0 };
                 self.climb(position, share * effort, false)?;
             }
+            let best = self.run.best().len();
+            if effort >= FAIR_EFFORT {
+                self.descent.take_if(|rows| {
+                    rows.len() > best + 2 + (tune!("FB", FAR_BEHIND) * best as f64) as usize
+                });
+            }
             let share = if self.favourite().is_some() {
                 LOSER_SHARE
             } else {
                 1.0
             };
-            if share * effort >= 4.0 * self.run.scan_work as f64 {
+            if self.descent.is_none()
+                && share * effort >= LEAST_DESCENT_SCANS * self.run.scan_work as f64
+            {
                 self.descend(share * effort, None)?;
             }
             effort *= EFFORT_GROWTH;
@@ -159,23 +179,29 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
 
     /// The route whose last climb did best, if it did as well as all attempts before it.
     fn favourite(&self) -> Option<usize> {
-        let routes = self
-            .routes
-            .iter()
-            .enumerate()
-            .filter(|(_, route)| route.excess <= tune!("FAV", 0.002));
+        let routes = self.routes.iter().enumerate().filter(|(_, route)| {
+            route.excess <= tune!("FAV", 0.002)
+                && self
+                    .descent
+                    .as_ref()
+                    .is_none_or(|rows| route.reached + (tune!("LEAD", 0.0) as usize) < rows.len())
+        });
         let best = routes.min_by_key(|(_, route)| (route.reached, route.base.is_some()));
         best.map(|(position, _)| position)
     }
 
     fn perform(&mut self) -> Result<std::convert::Infallible, Over> {
         let whole = self.left();
+        let best = self.run.best().len();
+        self.descent
+            .take_if(|rows| rows.len() > promising(best) + 1);
         loop {
             let favourite = self.favourite();
             if let Some(position) = favourite
                 && self.left() > (0.3 * whole).max(self.routes[position].tail)
             {
                 self.climb(position, 0.95 * self.left(), true)?;
+                self.descent = None;
             } else {
                 let hopeful = self
                     .routes
@@ -185,7 +211,8 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
                     .min_by_key(|route| route.reached)
                     .and_then(|route| Some((route.crux?, route.tail)));
                 let retreat = retreat.filter(|&(crux, _)| {
-                    crux < self.gear.ladder.top()
+                    self.descent.is_none()
+                        && crux < self.gear.ladder.top()
                         && self.left() > 0.3 * whole
                         && tune!("RET", 1.0) > 0.0
                 });
@@ -273,7 +300,7 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
                 route.base.as_ref().map(|it| (it.rung, it.size())),
                 effort / 1e9,
                 report.rows,
-                report.is_finished,
+                report.array.is_some(),
                 report.crux,
                 report.tail / 1e9,
                 run.best().len()
@@ -291,12 +318,14 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
         let top = self.gear.ladder.top();
         let (rung, tail) = retreat.unwrap_or((top, 0.0));
         let deadline = self.run.meter.now() + effort;
+        let rows = self.descent.as_ref().unwrap_or(self.run.best()).clone();
         let plan = Plan {
-            rows: self.run.best().clone(),
+            ceiling: rows.len() + usize::from(self.descent.is_some()) * rows.len() / 16,
+            rows,
             dealt: top,
             first_rung: rung,
             crux: Some(rung),
-            ceiling: self.run.best().len(),
+
             deadline,
             cutoff: deadline + effort,
             tail,
@@ -309,9 +338,12 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
                 self.run.meter.work as f64 / 1e9,
                 effort / 1e9,
                 report.rows,
-                report.is_finished,
+                report.array.is_some(),
                 self.run.best().len()
             );
+        }
+        if self.descent.is_some() {
+            self.descent = report.array.or(self.descent.take());
         }
         Ok(())
     }

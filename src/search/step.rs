@@ -95,7 +95,7 @@ impl Shortlist {
     #[inline(always)]
     fn offer(&mut self, price: i64, slot: u32) {
         if price < self.cutoff {
-            let length = tune!("TOP", SHORTLIST_LENGTH as f64) as usize;
+            let length = SHORTLIST_LENGTH;
             self.rows.truncate(length - 1);
             let rank = self.rows.partition_point(|&(other, _)| other <= price);
             self.rows.insert(rank, (price, slot));
@@ -147,7 +147,7 @@ impl<'a> Stepper<'a> {
         self.best.merit = i64::MIN;
         self.best.score = i64::MIN;
         let near = !self.policy.all_rows && (2..=MAX_NEAR_LENGTH).contains(&tuple.len());
-        let mut work = 60;
+        let mut work = 250;
         if near {
             self.distant.clear();
             for place in 0..tuple.len() {
@@ -185,7 +185,11 @@ impl<'a> Stepper<'a> {
 
     #[inline(always)]
     fn merit(&self, score: i64, age: u32, rng: &mut Rng) -> i64 {
-        let noise = self.noise[below(rng, self.noise.len()) % self.noise.len()] * self.policy.noise;
+        let noise = if self.policy.noise > 0.0 {
+            self.noise[below(rng, self.noise.len()) % self.noise.len()] * self.policy.noise
+        } else {
+            0.0
+        };
         (score.max(-TABU_PRICE << 8) + noise as i64) << AGE_BITS
             | i64::from(age.min((1 << AGE_BITS) - 1))
     }
@@ -234,11 +238,15 @@ impl<'a> Stepper<'a> {
         }
         let mut work =
             20 + (used * 2 + count * (4 + tuple.len()) * ledger.gaps_with(new).len()) as u64;
+        let reach = (self.noise[self.noise.len() - 1] * self.policy.noise) as i64;
         for &(index, slots) in &words[..count] {
             for slot in ones_of([slots]).map(|bit| index * 64 + bit) {
-                work += 8;
+                work += 12;
                 let gain = std::mem::take(&mut self.gains[slot as usize]);
                 let score = i64::from(gain) - i64::from(ledger.loss(slot, column));
+                if score + reach < self.best.merit >> AGE_BITS {
+                    continue;
+                }
                 let age = self.age(ledger, slot, column);
                 let merit = self.merit(score, age, rng);
                 if merit <= self.best.merit || age <= self.tenure {
@@ -332,7 +340,9 @@ impl<'a> Stepper<'a> {
         for rank in 0..self.shortlist.rows.len() {
             let (price, slot) = self.shortlist.rows[rank];
             if has_move
-                && price > (tune!("HOPE2", 1e6) as i64 * 100).saturating_sub(self.best.score)
+                && price
+                    > (HOPED_GAIN + tune!("HOPE2", 1.0) as i64 * 100)
+                        .saturating_sub(self.best.score)
             {
                 break;
             }
