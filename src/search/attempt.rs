@@ -30,6 +30,8 @@ const CHEAP_TABLE: u64 = 1_000_000;
 const PATIENCE: f64 = 0.2;
 /// No stall of fewer steps counts.
 const LEAST_STALL: u64 = 50;
+/// Above the crux a stubborn gap soon yields, so the last is given this many steps more.
+const TAIL_STALL: u64 = 2000;
 /// With this many gaps for each row, a walk is stuck before it starts.
 const HOPELESS_GAPS: usize = 100;
 /// A stuck walk gets new rows until they have closed this share of its gaps.
@@ -388,11 +390,14 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
         let is_past_crux = self.plan.crux.is_some_and(|crux| crux < self.rung);
         let left = self.plan.deadline - now - self.plan.tail * if is_past_crux { 0.5 } else { 1.0 };
         let (work, steps) = walker.stall();
-        let least_stall = LEAST_STALL
-            + tune!("LS", 2000.0) as u64 * u64::from(is_past_crux)
-                / walker.least_gaps().max(1) as u64;
-        let patience =
-            tune!("PAT", PATIENCE) * left / libm::pow(walker.least_gaps() as f64, tune!("PE", 1.0));
+        let milestones = walker.least_gaps().max(1) / walker.milestone().max(1);
+        let least_stall = LEAST_STALL.max(walker.milestone() as u64)
+            + if is_past_crux {
+                TAIL_STALL / walker.least_gaps().max(1) as u64
+            } else {
+                0
+            };
+        let patience = tune!("PAT", PATIENCE) * left / milestones as f64;
         (steps >= least_stall && work as f64 > patience)
             || (walker.gaps() > HOPELESS_GAPS * walker.rows() && walker.rows() < self.plan.ceiling)
     }

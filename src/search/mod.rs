@@ -15,6 +15,7 @@ pub(crate) mod fill;
 mod first;
 mod ladder;
 mod meter;
+mod near;
 mod pack;
 mod run;
 mod schedule;

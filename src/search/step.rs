@@ -5,6 +5,7 @@
 
 use std::sync::LazyLock;
 
+use super::near::NearRows;
 use crate::bits::{Bits, ones_of};
 use crate::cover::{Array, Cover, Ledger};
 use crate::logic::{Change, Draft, Problem, Tuple};
@@ -60,7 +61,9 @@ pub(super) struct Stepper<'a> {
     noise: &'static [f32; 4096],
     words: Vec<(u32, u64)>,
     rows: Vec<u64>,
-    gains: Vec<i32>,
+    near: NearRows,
+    /// About the most that a row has lately gained when it was worked out in full.
+    hoped_gain: i64,
     /// Rows in which more than one cell would have to change, each with a first guess at its gain.
     distant: Vec<(u32, i32)>,
     shortlist: Shortlist,
@@ -130,7 +133,8 @@ impl<'a> Stepper<'a> {
             noise: &NOISE,
             words: Vec::new(),
             rows: Vec::new(),
-            gains: vec![0; cover.array().capacity()],
+            near: NearRows::default(),
+            hoped_gain: 0,
             distant: Vec::new(),
             shortlist: Shortlist::default(),
             prices: Vec::new(),
@@ -205,65 +209,31 @@ impl<'a> Stepper<'a> {
         let (array, ledger, rules) = (cover.array(), cover.ledger(), &self.problem.rules);
         let new = tuple[place];
         let column = rules.layout.column(new);
-        let used = array.slots().div_ceil(64);
-        self.rows.clear();
-        self.rows.resize(used, !0);
-        for &value in tuple.iter().filter(|&&value| value != new) {
-            self.rows
-                .iter_mut()
-                .zip(array.holders(value))
-                .for_each(|(rows, holders)| *rows &= holders);
-        }
-        let mut words = std::mem::take(&mut self.words);
-        words.resize(used, (0, 0));
-        let mut count = 0;
-        for (index, &slots) in (0..).zip(&self.rows) {
-            words[count] = (index, slots);
-            count += usize::from(slots != 0);
-        }
-        for gap in ledger.gaps_with(new) {
-            for &(index, slots) in &words[..count] {
-                let others = gap.tuple.iter().map(|&value| {
-                    if value == new {
-                        !0
-                    } else {
-                        array.holders(value)[index as usize]
-                    }
-                });
-                for bit in ones_of([others.fold(slots, |slots, holders| slots & holders)]) {
-                    let gain = &mut self.gains[(index * 64 + bit) as usize];
-                    *gain = gain.saturating_add(gap.weight);
-                }
-            }
-        }
-        let mut work =
-            20 + (used * 2 + count * (4 + tuple.len()) * ledger.gaps_with(new).len()) as u64;
+        let mut work = self.near.gather(cover, tuple, new, rules.layout.columns());
         let reach = (self.noise[self.noise.len() - 1] * self.policy.noise) as i64;
-        for &(index, slots) in &words[..count] {
-            for slot in ones_of([slots]).map(|bit| index * 64 + bit) {
-                work += 12;
-                let gain = std::mem::take(&mut self.gains[slot as usize]);
-                let score = i64::from(gain) - i64::from(ledger.loss(slot, column));
-                if score + reach < self.best.merit >> AGE_BITS {
-                    continue;
-                }
-                let age = self.age(ledger, slot, column);
-                let merit = self.merit(score, age, rng);
-                if merit <= self.best.merit || age <= self.tenure {
-                    continue;
-                }
-                let old = rules.layout.value_in(array.row(slot), column);
-                if rules.allows_change(array.row(slot), old, new) {
-                    self.best.changes.clear();
-                    self.best.changes.push(Change { old, new });
-                    (self.best.merit, self.best.score, self.best.slot) = (merit, score, slot);
-                } else {
-                    self.distant.push((slot, gain));
-                    work += 30;
-                }
+        for position in 0..self.near.rows().len() {
+            let (slot, gain) = self.near.rows()[position];
+            work += 12;
+            let score = i64::from(gain) - i64::from(ledger.loss(slot, column));
+            if score + reach < self.best.merit >> AGE_BITS {
+                continue;
+            }
+            let age = self.age(ledger, slot, column);
+            let merit = self.merit(score, age, rng);
+            if merit <= self.best.merit || age <= self.tenure {
+                continue;
+            }
+            let old = rules.layout.value_in(array.row(slot), column);
+            if rules.allows_change(array.row(slot), old, new) {
+                self.best.changes.clear();
+                self.best.changes.push(Change { old, new });
+                (self.best.merit, self.best.score, self.best.slot) = (merit, score, slot);
+            } else {
+                self.distant.push((slot, gain));
+                work += 30;
             }
         }
-        self.words = words;
+
         work
     }
 
@@ -339,11 +309,7 @@ impl<'a> Stepper<'a> {
         let mut has_move = self.best.score > -RUINOUS;
         for rank in 0..self.shortlist.rows.len() {
             let (price, slot) = self.shortlist.rows[rank];
-            if has_move
-                && price
-                    > (HOPED_GAIN + tune!("HOPE2", 1.0) as i64 * 100)
-                        .saturating_sub(self.best.score)
-            {
+            if has_move && price > self.hoped_gain.saturating_sub(self.best.score) {
                 break;
             }
             let done = self.try_row(cover, slot, tuple, None, rng);
@@ -404,7 +370,7 @@ impl<'a> Stepper<'a> {
         self.draft.load(before);
         self.draft.write_cheaply(tuple, cost, guide, rng).ok()?;
         let after = self.draft.row();
-        let (mut score, mut work) = (0, 40);
+        let (mut score, mut gain, mut work) = (0, 0, 60);
         for &Change { new, .. } in self.draft.changes() {
             score -= cost(layout.column(new));
             work += 5 + 4 * ledger.gaps_with(new).len() as u64;
@@ -412,10 +378,12 @@ impl<'a> Stepper<'a> {
                 // A gap that several changes close counts for the first of them.
                 let is_closed = gap.tuple.iter().all(|&value| after.has(value));
                 if is_closed && gap.tuple.iter().find(|&&value| !before.has(value)) == Some(&new) {
-                    score += i64::from(gap.weight);
+                    gain += i64::from(gap.weight);
                 }
             }
         }
+        self.hoped_gain = gain.max(self.hoped_gain - self.hoped_gain / tune!("HD", 8.0) as i64);
+        score += gain;
         let merit = self.merit(score, 0, rng);
         if merit > self.best.merit {
             self.best.changes.clear();

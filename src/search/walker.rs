@@ -20,6 +20,8 @@ use crate::tune;
 const STRIDE: u64 = 200_000;
 /// The least work of a race, which must outweigh starting its threads.
 const LEAST_RACE: u64 = 4_000_000;
+/// Progress is closing one in so many of the fewest gaps so far at this size.
+const MILESTONES: usize = 50;
 /// What is left of added weight when a row goes.
 const WEIGHT_KEPT: f64 = 0.7;
 /// How many gaps are offered to a new row.
@@ -41,7 +43,7 @@ pub(super) struct Walker<'a> {
     unreported_steps: u64,
     /// The steps since the array last had no gap.
     steps: u64,
-    /// The fewest gaps at this size, with the work and the steps at which they were reached.
+    /// The gaps, the work and the steps at the last progress.
     least: (usize, u64, u64),
     /// Rows by falling loss, and the work at which they were ranked.
     ranked: (Vec<u32>, u64),
@@ -89,7 +91,12 @@ impl<'a> Walker<'a> {
         self.least.0
     }
 
-    /// The work and the steps since the gaps were last fewer than ever at this size.
+    /// How many gaps must close to count as progress.
+    pub fn milestone(&self) -> usize {
+        self.least.0.div_ceil(MILESTONES)
+    }
+
+    /// The work and the steps since the last progress.
     pub fn stall(&self) -> (u64, u64) {
         (self.cover.work - self.least.1, self.steps - self.least.2)
     }
@@ -137,7 +144,7 @@ impl<'a> Walker<'a> {
             self.stepper.step(&mut self.cover, &mut self.rng);
             taken += 1;
             self.steps += 1;
-            if self.gaps() < self.least.0 {
+            if self.gaps() + self.milestone() <= self.least.0 {
                 self.start_afresh();
             }
         }
