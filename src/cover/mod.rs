@@ -21,6 +21,6 @@ mod tests;
 pub(crate) use array::{Array, Holders};
 pub(crate) use kernel::Sink;
 pub(crate) use ledger::Ledger;
-pub(crate) use risk::Risk;
+
 pub(crate) use scan::Scanner;
 pub(crate) use state::{Cover, Tracking};

@@ -18,7 +18,7 @@ pub(super) fn rarity(array: &Array, value: u32) -> u32 {
 }
 
 /// The number of tuples of each rarity.
-pub(crate) struct Risk(Vec<f64>);
+pub(super) struct Risk(Vec<f64>);
 
 impl Risk {
     /// Over the tuples of `values`, which are in ascending order.
@@ -53,10 +53,6 @@ impl Risk {
             let chance = libm::exp(-(rarity as f64) / SCALE);
             count * libm::pow(1.0 - chance, rows as f64)
         })
-    }
-
-    pub fn expected_gaps(&self, rows: usize) -> f64 {
-        self.misses(rows).sum()
     }
 
     /// The highest rarity below which no more than `gaps` tuples are expected to be missed.

@@ -47,6 +47,17 @@ impl Scanner {
 
     /// Each sink gets a fixed share of the tuples, rare ones first. Returns the work done.
     pub fn scan<K: Sink + Send>(&self, array: &Array, sinks: &mut [K]) -> u64 {
+        self.scan_from(0, array, sinks).0
+    }
+
+    /// Scans from a place that an earlier scan gave, or from 0. Returns the work done, and the place
+    /// from which to go on if a sink cut it short.
+    pub fn scan_from<K: Sink + Send>(
+        &self,
+        place: usize,
+        array: &Array,
+        sinks: &mut [K],
+    ) -> (u64, Option<usize>) {
         let view = View {
             array,
             ranking: &self.ranking,
@@ -56,21 +67,24 @@ impl Scanner {
             level: self.level,
         };
         let (shares, ranks) = (sinks.len(), self.ranking.values.len());
-        let works = in_parallel(sinks, |share, sink| {
+        let own_ranks = (self.shard.0..ranks).step_by(self.shard.1);
+        let ends = in_parallel(sinks, |share, sink| {
             let mut scratch = Scratch::default();
             let mut work = 0;
-            for rank in (self.shard.0..ranks)
-                .step_by(self.shard.1)
-                .skip(share)
+            for (place, rank) in own_ranks
+                .clone()
+                .enumerate()
+                .skip(place + share)
                 .step_by(shares)
             {
-                if sink.is_done() {
-                    break;
-                }
                 work += view.walk_from(rank as u32, &mut scratch, sink);
+                if sink.is_done() {
+                    return (work, Some(place));
+                }
             }
-            work
+            (work, None)
         });
-        (array.len() * ranks) as u64 + works.iter().sum::<u64>()
+        let work = (array.len() * ranks) as u64 + ends.iter().map(|end| end.0).sum::<u64>();
+        (work, ends.iter().filter_map(|end| end.1).min())
     }
 }

@@ -59,10 +59,6 @@ impl Implications {
         Self { weaker }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.weaker.total() == 0
-    }
-
     /// The values that this one directly stands in for.
     pub fn weaker(&self, strong: u32) -> &[u32] {
         self.weaker.get(strong)

@@ -1,26 +1,28 @@
 //! The first complete array: rounds of scanning for gaps and packing them into new rows.
 //!
-//! Where the gaps would be too many to list, random rows come first. The last round finds none,
-//! which shows the array complete.
+//! The scan goes from rare tuples to common ones, and a round ends when it has listed enough gaps.
+//! The free cells of the new rows are filled at random, which covers most common tuples before the
+//! scan reaches them. A last scan from the start finds no gap, which shows the array complete.
 
 use rand::seq::SliceRandom;
 
 use super::fill::fill_at_random;
 use super::pack::Packer;
 use crate::bits::{BLOCK_BITS, Bits};
-use crate::cover::{Array, Risk, Scanner, Sink};
+use crate::cover::{Array, Scanner, Sink};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::logic::{Cancel, Draft, Implications, Oracle, Problem, Scope};
 use crate::random::Rng;
 use crate::tune;
 
-/// Random rows are added until no more than this many gaps are expected.
-const EXPECTED_GAPS: f64 = 1e6;
-/// One round lists no more gaps than this.
-const MAX_GAPS: usize = 4_000_000;
+/// A round lists this many gaps. More give slightly fewer rows, in more time.
+const ROUND_GAPS: usize = 400_000;
 /// Random rows that show how frequent each value is.
-const SAMPLE_ROWS: usize = 128;
+const SAMPLE_ROWS: usize = 64;
+/// How much a conflict with another column's value adds to the size of a value's column, when
+/// gaps are put in order.
+const CONFLICT_WEIGHT: f64 = 0.25;
 /// The usual work of settling one block of last values for one prefix.
 const FOLD_WORK: f64 = 40.0;
 
@@ -33,99 +35,142 @@ pub(super) fn first_array(
     cancel: Cancel<'_>,
 ) -> Result<(Array, u64)> {
     let layout = problem.layout();
-    let mut draft = Draft::new(&problem.rules, &problem.valid_row);
-    let mut add_random_rows = |array: &mut Array, count: usize, rng: &mut Rng| {
-        while array.len() < count && !cancel() {
-            draft.release();
-            fill_at_random(layout, &mut draft, rng);
-            array.push(draft.row());
-        }
-    };
     let mut sample = Array::new(layout.values(), SAMPLE_ROWS);
-    let mut array = Array::new(layout.values(), 64);
     if problem
         .scopes
         .iter()
-        .any(|scope| tuples_in(problem, scope) > EXPECTED_GAPS)
+        .any(|scope| tuples_in(problem, scope) > ROUND_GAPS as f64)
     {
-        add_random_rows(&mut sample, SAMPLE_ROWS, rng);
-        let counts = problem
-            .scopes
-            .iter()
-            .map(|scope| random_rows_needed(problem, scope, &sample));
-        let count = counts.max().unwrap_or(0);
-        limits::check_rows(count as f64, layout.values())?;
-        add_random_rows(&mut array, count, rng);
+        add_random_rows(problem, &mut sample, SAMPLE_ROWS, rng);
     }
-
-    let mut oracles: Vec<_> = (0..threads).map(|_| Oracle::new(problem, cancel)).collect();
-    let mut packer = Packer::new(problem);
-    let mut patterns: Vec<_> = problem
-        .patterns
-        .iter()
-        .filter(|pattern| !pattern.is_empty())
-        .collect();
-    patterns.sort_by_key(|pattern| std::cmp::Reverse(pattern.len()));
-    for pattern in patterns {
-        packer.place(pattern, &mut oracles[0], rng)?;
-    }
+    let mut builder = Builder {
+        problem,
+        array: Array::new(layout.values(), 64),
+        packer: Packer::new(problem),
+        oracles: (0..threads).map(|_| Oracle::new(problem, cancel)).collect(),
+        rng,
+        cancel,
+    };
+    builder.pack_patterns()?;
     // The strongest scope goes first: its rows then cover much of the others.
     let mut scopes: Vec<&Scope> = problem.scopes.iter().collect();
     scopes.sort_by_key(|scope| std::cmp::Reverse(scope.strength));
-    let mut skips_implied = scopes.iter().any(|scope| scope.strength == 2)
-        && !implications.is_empty()
-        && tune!("FI", 1.0) > 0.0;
+    for scope in &scopes {
+        let scanner =
+            Scanner::new(&problem.rules, &sample, scope).without_implied_pairs(implications);
+        let mut place = 0;
+        while let (_, Some(next)) = builder.pack_gaps(&scanner, place, scope.strength)? {
+            builder.finish_rows();
+            place = next;
+        }
+    }
     loop {
-        let mut scan_work = 0;
+        builder.finish_rows();
+        let mut work = 0;
         for scope in &scopes {
-            let frequencies = if array.len() > sample.len() {
-                &array
-            } else {
-                &sample
-            };
-            let mut scanner = Scanner::new(&problem.rules, frequencies, scope);
-            if skips_implied {
-                scanner = scanner.without_implied_pairs(implications);
-            }
-            let gaps = find_gaps(
-                &scanner,
-                &array,
-                &mut oracles,
-                scope.strength,
-                cancel,
-                &mut scan_work,
-            )?;
-            for gap in packing_order(problem, &gaps, scope.strength, rng) {
-                if cancel() {
-                    return Err(Error::Cancelled);
-                }
-                packer.place(
-                    &gaps[gap as usize * scope.strength..][..scope.strength],
-                    &mut oracles[0],
-                    rng,
-                )?;
-                limits::check_rows((array.len() + packer.rows()) as f64, layout.values())?;
-            }
-            if tune!("V", 0.0) > 0.0 {
-                eprintln!(
-                    "first: {} rows, {} gaps, {} new rows, {:?}",
-                    array.len(),
-                    gaps.len() / scope.strength,
-                    packer.rows(),
-                    cpu_time::ProcessTime::now().as_duration()
-                );
-            }
+            let scanner = Scanner::new(&problem.rules, &builder.array, scope);
+            work += builder.pack_gaps(&scanner, 0, scope.strength)?.0;
         }
-        if packer.rows() == 0 && !std::mem::take(&mut skips_implied) {
+        if builder.packer.rows() == 0 {
             // With nothing to cover there is still one row to give.
-            add_random_rows(&mut array, 1, rng);
-            return if array.len() == 0 {
-                Err(Error::Cancelled)
-            } else {
-                Ok((array, scan_work))
-            };
+            add_random_rows(problem, &mut builder.array, 1, builder.rng);
+            return Ok((builder.array, work));
         }
-        std::mem::replace(&mut packer, Packer::new(problem)).finish(&mut array, rng);
+    }
+}
+
+fn add_random_rows(problem: &Problem, array: &mut Array, count: usize, rng: &mut Rng) {
+    let mut draft = Draft::new(&problem.rules, &problem.valid_row);
+    while array.len() < count {
+        draft.release();
+        fill_at_random(problem.layout(), &mut draft, rng);
+        array.push(draft.row());
+    }
+}
+
+struct Builder<'a, 'b> {
+    problem: &'a Problem,
+    /// The finished rows.
+    array: Array,
+    /// The rows that still have free cells.
+    packer: Packer<'a>,
+    /// One for each thread.
+    oracles: Vec<Oracle<'a>>,
+    rng: &'b mut Rng,
+    cancel: Cancel<'a>,
+}
+
+impl Builder<'_, '_> {
+    fn pack_patterns(&mut self) -> Result<()> {
+        let mut patterns: Vec<_> = self
+            .problem
+            .patterns
+            .iter()
+            .filter(|pattern| !pattern.is_empty())
+            .collect();
+        patterns.sort_by_key(|pattern| std::cmp::Reverse(pattern.len()));
+        patterns
+            .into_iter()
+            .try_for_each(|pattern| self.pack(pattern))
+    }
+
+    fn pack(&mut self, tuple: &[u32]) -> Result<()> {
+        if (self.cancel)() {
+            return Err(Error::Cancelled);
+        }
+        self.packer.place(tuple, &mut self.oracles[0], self.rng)?;
+        limits::check_rows(
+            (self.array.len() + self.packer.rows()) as f64,
+            self.array.values(),
+        )
+    }
+
+    /// Packs one round of gaps. Returns what [`Scanner::scan_from`] does.
+    fn pack_gaps(
+        &mut self,
+        scanner: &Scanner,
+        place: usize,
+        strength: usize,
+    ) -> Result<(u64, Option<usize>)> {
+        // Each row must be offered enough gaps to fill it.
+        let count = (tune!("MG", ROUND_GAPS as f64) as usize)
+            .max(tune!("MR", 100.0) as usize * self.array.len());
+        let (room, cancel) = (strength * count.div_ceil(self.oracles.len()), self.cancel);
+        let sink = |oracle| Gaps {
+            oracle,
+            found: Vec::new(),
+            room,
+            cancel,
+            error: None,
+        };
+        let mut sinks: Vec<_> = self.oracles.iter_mut().map(sink).collect();
+        let end = scanner.scan_from(place, &self.array, &mut sinks);
+        let mut gaps = Vec::new();
+        for mut sink in sinks {
+            sink.error.map_or(Ok(()), Err)?;
+            gaps.append(&mut sink.found);
+        }
+        if cancel() {
+            return Err(Error::Cancelled);
+        }
+        for gap in packing_order(self.problem, &gaps, strength, self.rng) {
+            self.pack(&gaps[gap as usize * strength..][..strength])?;
+        }
+        if tune!("V", 0.0) > 3.0 {
+            eprintln!(
+                "first: {} rows, place {place}, {} gaps, {} new rows, {:?}",
+                self.array.len(),
+                gaps.len() / strength,
+                self.packer.rows(),
+                cpu_time::ProcessTime::now().as_duration()
+            );
+        }
+        Ok(end)
+    }
+
+    fn finish_rows(&mut self) {
+        std::mem::replace(&mut self.packer, Packer::new(self.problem))
+            .finish(&mut self.array, self.rng);
     }
 }
 
@@ -151,63 +196,6 @@ fn tuples_in(problem: &Problem, scope: &Scope) -> f64 {
     limits::tuple_count(sizes, scope.strength)
 }
 
-/// How many random rows leave few enough gaps, or as many as still do more good than packed ones.
-fn random_rows_needed(problem: &Problem, scope: &Scope, sample: &Array) -> usize {
-    let layout = problem.layout();
-    // A value that the sample lacks is beyond the reach of random rows.
-    let values: Vec<u32> = scope
-        .values
-        .iter()
-        .copied()
-        .filter(|&value| sample.covers(&[value]))
-        .collect();
-    let risk = Risk::new(layout, sample, &values, scope.strength);
-    let mut rows = 0;
-    while risk.expected_gaps(rows) > tune!("EG", EXPECTED_GAPS) {
-        let more = rows + 1 + rows / 32;
-        if risk.expected_gaps(more) > tune!("ER", 0.985) * risk.expected_gaps(rows) && rows >= 32 {
-            break;
-        }
-        rows = more;
-    }
-    rows
-}
-
-/// Possible tuples that no row holds, end to end; all of them unless they are too many.
-fn find_gaps(
-    scanner: &Scanner,
-    array: &Array,
-    oracles: &mut [Oracle<'_>],
-    strength: usize,
-    cancel: Cancel<'_>,
-    work: &mut u64,
-) -> Result<Vec<u32>> {
-    let room = strength * MAX_GAPS / oracles.len();
-    let sink = |oracle| Gaps {
-        oracle,
-        found: Vec::new(),
-        room,
-        cancel,
-        error: None,
-    };
-    let mut sinks: Vec<_> = oracles.iter_mut().map(sink).collect();
-    *work += scanner.scan(array, &mut sinks);
-    let mut gaps = Vec::new();
-    for mut sink in sinks {
-        sink.error.map_or(Ok(()), Err)?;
-        if gaps.is_empty() {
-            gaps = sink.found;
-        } else {
-            gaps.append(&mut sink.found);
-        }
-    }
-    if cancel() {
-        Err(Error::Cancelled)
-    } else {
-        Ok(gaps)
-    }
-}
-
 /// The positions of the gaps, those that are hardest to fit first.
 fn packing_order(
     problem: &Problem,
@@ -220,22 +208,12 @@ fn packing_order(
         .map(|value| {
             let size = rules.layout.size(rules.layout.column(value));
             let beyond = rules.conflicts.of(value).size() + 1 - size;
-            (libm::log(size as f64 + tune!("PB", 0.25) * beyond as f64) * tune!("PQ", 16.0)) as u32
+            (libm::log(size as f64 + CONFLICT_WEIGHT * beyond as f64) * 16.0) as u32
         })
         .collect();
-    let key = |gap: &[u32]| match tune!("PO", 0.0) as u32 {
-        0 | 3 => !gap.iter().map(|&value| demand[value as usize]).sum::<u32>(),
-        1 | 4 => gap
-            .iter()
-            .map(|&value| rules.layout.column(value))
-            .max()
-            .unwrap_or(0),
-        _ => 0,
-    };
+    let key = |gap: &[u32]| !gap.iter().map(|&value| demand[value as usize]).sum::<u32>();
     let mut keyed: Vec<(u32, u32)> = gaps.chunks(strength).map(key).zip(0..).collect();
-    if tune!("PO", 0.0) < 2.0 {
-        keyed.shuffle(rng);
-    }
+    keyed.shuffle(rng);
     keyed.sort_by_key(|&(key, _)| key);
     keyed.into_iter().map(|(_, position)| position)
 }
