@@ -164,6 +164,26 @@ impl BitMatrix {
         (0..self.len() as u32).map(|index| self.set(index))
     }
 
+    /// For each of `width` members the sets that hold it, with room for `capacity` sets.
+    pub fn transposed(&self, width: usize, capacity: usize) -> Self {
+        let mut result = Self::new(width, capacity);
+        for first_set in (0..self.len()).step_by(64) {
+            for word in 0..self.words {
+                let mut square = [0; 64];
+                for (row, set) in square.iter_mut().zip(first_set..self.len()) {
+                    *row = self.set(set as u32)[word];
+                }
+                if square != [0; 64] {
+                    transpose(&mut square);
+                    for (&column, member) in square.iter().zip(64 * word..width) {
+                        result.set_mut(member as u32)[first_set / 64] = column;
+                    }
+                }
+            }
+        }
+        result
+    }
+
     pub fn push(&mut self, set: &[u64]) {
         let index = self.len() as u32;
         let length = self.blocks.len() + self.stride;
@@ -172,9 +192,41 @@ impl BitMatrix {
     }
 }
 
+/// Swaps the two off-diagonal quarters of ever smaller squares.
+fn transpose(square: &mut [u64; 64]) {
+    let mut low_halves = u64::from(u32::MAX);
+    for half in [32, 16, 8, 4, 2, 1] {
+        for pair in square.chunks_exact_mut(2 * half) {
+            let (upper, lower) = pair.split_at_mut(half);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let differing = (*upper >> half ^ *lower) & low_halves;
+                *upper ^= differing << half;
+                *lower ^= differing;
+            }
+        }
+        low_halves ^= low_halves << (half / 2);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn transposing_swaps_sets_and_members() {
+        let has = |set: u32, member: u32| (set * 7 + member * member).is_multiple_of(5);
+        let mut matrix = BitMatrix::new(0, 130);
+        for set in 0..70 {
+            matrix.push(&set_of(130, (0..130).filter(|&member| has(set, member))));
+        }
+        let transposed = matrix.transposed(130, 200);
+        for member in 0..130 {
+            assert_eq!(
+                transposed.set(member),
+                set_of(200, (0..70).filter(|&set| has(set, member)))
+            );
+        }
+    }
 
     #[test]
     fn members_are_found_across_words() {

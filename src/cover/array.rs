@@ -39,11 +39,16 @@ impl Array {
         rows: impl ExactSizeIterator<Item = &'a [u64]>,
         spare: usize,
     ) -> Self {
-        let mut array = Self::new(values, rows.len() + spare);
-        for row in rows {
-            array.push(row);
+        let mut matrix = BitMatrix::new(0, values);
+        rows.for_each(|row| matrix.push(row));
+        let capacity = matrix.len() + spare;
+        Self {
+            holders: matrix.transposed(values, capacity),
+            capacity,
+            live: (0..matrix.len() as u32).collect(),
+            vacant: Vec::new(),
+            rows: matrix,
         }
-        array
     }
 
     pub fn len(&self) -> usize {

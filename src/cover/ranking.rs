@@ -78,17 +78,9 @@ impl Ranking {
                 implied.set_mut(weak).add_all(&partners);
             }
         }
-        for rank in 0..count as u32 {
-            self.compatible.set_mut(rank).take_all(implied.set(rank));
-        }
-        // The pairs that are left are few, so this is the cheap way to make the table symmetric again.
-        for rank in 0..count as u32 {
-            partners.copy_from_slice(self.compatible.set(rank));
-            for other in partners
-                .ones()
-                .filter(|&other| implied.set(other).has(rank))
-            {
-                self.compatible.set_mut(rank).take(other);
+        for implied in [&implied, &implied.transposed(count, count)] {
+            for rank in 0..count as u32 {
+                self.compatible.set_mut(rank).take_all(implied.set(rank));
             }
         }
     }

@@ -7,7 +7,7 @@
 
 use super::formula::Literal;
 use super::rules::Rules;
-use crate::bits::Bits;
+use crate::bits::{Bits, ones_of};
 use crate::random::{Rng, below};
 
 /// How many values of a column are tried for one that fits the rest of the row.
@@ -35,7 +35,10 @@ pub(crate) struct Draft<'a> {
     rules: &'a Rules,
     row: Vec<u64>,
     banned: Vec<u64>,
-    banned_before: Vec<u64>,
+    /// The bans of the call in hand, as positions of words with their new bits.
+    trail: Vec<(usize, u64)>,
+    /// The words in which the row may hold a banned value.
+    offending: Vec<u64>,
     changes: Vec<Change>,
     /// Broken clauses that more than one literal could mend. They wait for all forced steps.
     open_clauses: Vec<u32>,
@@ -59,7 +62,8 @@ impl<'a> Draft<'a> {
             rules,
             row: row.to_vec(),
             banned: vec![0; row.len()],
-            banned_before: vec![0; row.len()],
+            trail: Vec::new(),
+            offending: vec![0; row.len().div_ceil(64)],
             changes: Vec::new(),
             open_clauses: Vec::new(),
             has_chosen: false,
@@ -77,6 +81,13 @@ impl<'a> Draft<'a> {
     pub fn release(&mut self) {
         self.banned.fill(0);
         self.changes.clear();
+    }
+
+    /// Keeps a value that the row holds in it.
+    pub fn keep(&mut self, value: u32) {
+        for (word, bits) in self.rules.conflicts.words_of(value) {
+            self.banned[word] |= bits;
+        }
     }
 
     /// Keeps values that the row does not hold out of it.
@@ -111,7 +122,8 @@ impl<'a> Draft<'a> {
             return Err(Refusal::Impossible);
         }
         let changes_before = self.changes.len();
-        self.banned_before.copy_from_slice(&self.banned);
+        self.trail.clear();
+        self.offending.fill(0);
         self.open_clauses.clear();
         self.has_chosen = false;
         let mut advice = Advice { cost, guide, rng };
@@ -122,7 +134,9 @@ impl<'a> Draft<'a> {
             self.row.take(new);
             self.row.add(old);
         }
-        std::mem::swap(&mut self.banned, &mut self.banned_before);
+        for &(word, bits) in &self.trail {
+            self.banned[word] &= !bits;
+        }
         Err(if self.has_chosen {
             Refusal::DeadEnd
         } else {
@@ -190,14 +204,31 @@ impl<'a> Draft<'a> {
 
     /// Writes a value for good.
     fn fix(&mut self, value: u32) -> Option<()> {
-        let conflicts = self.rules.conflicts.of(value);
-        if self.banned.has(value) || conflicts.has(value) {
+        let conflicts = &self.rules.conflicts;
+        if self.banned.has(value) || conflicts.is_dead(value) {
             return None;
         }
-        self.work += 20 + self.row.len() as u64;
+        self.work += 25;
         self.replace(value);
-        self.banned.add_all(conflicts);
+        for (word, bits) in conflicts.words_of(value) {
+            self.work += 3;
+            self.ban_word(word, bits);
+        }
         Some(())
+    }
+
+    #[inline(always)]
+    fn ban_word(&mut self, word: usize, bits: u64) {
+        let new = bits & !self.banned[word];
+        if new != 0 {
+            self.banned[word] |= new;
+            self.trail.push((word, new));
+            self.offending[word / 64] |= u64::from(new & self.row[word] != 0) << (word % 64);
+        }
+    }
+
+    fn ban_value(&mut self, value: u32) {
+        self.ban_word(value as usize / 64, 1 << (value % 64));
     }
 
     /// Replaces each banned value that has only one replacement. Returns one that has several.
@@ -210,10 +241,15 @@ impl<'a> Draft<'a> {
         loop {
             let changes = self.changes.len();
             let mut undecided = None;
-            for word in 0..self.row.len() {
-                let mut offending = self.row[word] & self.banned[word];
+            let mut from = 0;
+            while let Some(word) = self.offending.first_in(from..self.row.len() as u32) {
+                from = word + 1;
+                let mut offending = self.row[word as usize] & self.banned[word as usize];
+                if offending == 0 {
+                    self.offending.take(word);
+                }
                 while offending != 0 {
-                    let old = word as u32 * 64 + offending.trailing_zeros();
+                    let old = word * 64 + offending.trailing_zeros();
                     offending &= offending - 1;
                     let mut allowed = layout
                         .range(layout.column(old))
@@ -276,7 +312,7 @@ impl<'a> Draft<'a> {
         };
         match options {
             (None, _) => return None,
-            (Some(only), None) if only.is_negative() => self.banned.add(only.value()),
+            (Some(only), None) if only.is_negative() => self.ban_value(only.value()),
             (Some(only), None) => self.fix(only.value())?,
             _ => self.open_clauses.push(clause),
         }
@@ -301,17 +337,20 @@ impl<'a> Draft<'a> {
             let price = if literal.is_negative() {
                 cost(literal.value())
             } else {
-                self.row
-                    .common(rules.conflicts.of(literal.value()))
+                let words = rules.conflicts.words_of(literal.value());
+                words
+                    .flat_map(|(word, bits)| {
+                        ones_of([bits & self.row[word]]).map(move |bit| word as u32 * 64 + bit)
+                    })
                     .map(cost)
                     .sum()
             };
             (price, below(advice.rng, 1 << 16))
         })?;
-        self.work += options * (20 + self.row.len() as u64);
+        self.work += options * 60;
         self.has_chosen |= options > 1;
         if best.is_negative() {
-            self.banned.add(best.value());
+            self.ban_value(best.value());
             Some(())
         } else {
             self.fix(best.value())

@@ -17,7 +17,11 @@ const MAX_TESTED_LENGTH: usize = 64;
 /// The table is symmetric and includes the other values of the same column. A *dead* value, one
 /// that no valid row holds, conflicts with every value, itself included.
 #[derive(Clone, Debug)]
-pub(crate) struct Conflicts(BitMatrix);
+pub(crate) struct Conflicts {
+    table: BitMatrix,
+    /// By value: the words of its set that may have a member. In a large model they are few.
+    used_words: BitMatrix,
+}
 
 impl Conflicts {
     pub(crate) fn new(layout: &Layout) -> Self {
@@ -29,12 +33,28 @@ impl Conflicts {
                 table.set_mut(value).take(value);
             }
         }
-        Self(table)
+        let mut used_words = BitMatrix::new(layout.values(), table.words());
+        for value in 0..layout.values() as u32 {
+            let range = layout.range(layout.column(value));
+            (range.start / 64..range.end.div_ceil(64))
+                .for_each(|word| used_words.set_mut(value).add(word));
+        }
+        Self { table, used_words }
     }
 
     #[inline(always)]
     pub fn of(&self, value: u32) -> &[u64] {
-        self.0.set(value)
+        self.table.set(value)
+    }
+
+    /// The same set as positions of words with their bits, leaving out most that are empty.
+    #[inline(always)]
+    pub fn words_of(&self, value: u32) -> impl Iterator<Item = (usize, u64)> {
+        let set = self.of(value);
+        self.used_words
+            .set(value)
+            .ones()
+            .map(move |word| (word as usize, set[word as usize]))
     }
 
     pub fn is_dead(&self, value: u32) -> bool {
@@ -42,23 +62,35 @@ impl Conflicts {
     }
 
     pub(crate) fn add(&mut self, first: u32, second: u32) {
-        self.0.set_mut(first).add(second);
-        self.0.set_mut(second).add(first);
+        self.table.set_mut(first).add(second);
+        self.table.set_mut(second).add(first);
+        self.used_words.set_mut(first).add(second / 64);
+        self.used_words.set_mut(second).add(first / 64);
     }
 
     pub(crate) fn kill(&mut self, values: &[u32]) {
         if values.is_empty() {
             return;
         }
-        let count = self.0.len();
+        let count = self.table.len();
         let (dead, all) = (
             set_of(count, values.iter().copied()),
             set_of(count, 0..count as u32),
         );
+        let words = self.table.words();
+        let (dead_words, all_words) = (
+            set_of(words, values.iter().map(|value| value / 64)),
+            set_of(words, 0..words as u32),
+        );
         for value in 0..count as u32 {
-            self.0
+            self.table
                 .set_mut(value)
                 .add_all(if dead.has(value) { &all } else { &dead });
+            self.used_words.set_mut(value).add_all(if dead.has(value) {
+                &all_words
+            } else {
+                &dead_words
+            });
         }
     }
 

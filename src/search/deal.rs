@@ -55,8 +55,8 @@ pub(super) fn deal(
             .iter()
             .filter(|&&column| rules.is_constrained(column))
         {
-            draft.ban(rules.conflicts.of(layout.value_in(row, column)));
-            work += 10 + row.len() as u64 / 2;
+            draft.keep(layout.value_in(row, column));
+            work += 30;
         }
         let wishes = fresh.iter().zip(&hands);
         draft.wish(

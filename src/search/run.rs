@@ -131,7 +131,8 @@ impl<'a> Run<'a> {
         }
         let is_stalled = self.meter.work > self.improved_at + self.improved_at / 2;
         let is_near = self.lower_bound() as f64 >= NEAR_BOUND * self.best.len() as f64
-            && self.meter.work < 4 * self.raised_at.max(self.improved_at);
+            && (self.meter.work < 4 * self.raised_at.max(self.improved_at)
+                || self.meter.work > 20 * self.improved_at);
         let share = if is_stalled && is_near {
             EAGER_BOUND_SHARE
         } else {

@@ -42,18 +42,21 @@ pub(super) fn spend(run: &mut Run<'_>, implications: &Implications) {
     let problem = run.problem;
     let ladder = Ladder::new(problem);
     let bases = Base::candidates(&ladder, run).into_iter().map(Some);
-    let routes = bases.chain([None]).map(|base| Route::new(base, run));
+    let tactics = Tactics::new(problem, run.witness, &mut run.rng);
+    // Under tight rules the pairs have no hard core for a climb to begin with.
+    let plain = (ladder.strength > 2 || !tactics.is_tight()).then_some(None);
+    let routes = bases.chain(plain).map(|base| Route::new(base, run));
     let mut schedule = Schedule {
         routes: routes.collect(),
         descent: Some(run.best().clone()),
         gear: Gear {
             ladder: &ladder,
             implications,
-            tactics: Tactics::new(problem, run.witness, &mut run.rng),
+            tactics,
         },
         run,
     };
-    if schedule.rehearse().is_ok() {
+    if schedule.routes.is_empty() || schedule.rehearse().is_ok() {
         let Err(Over) = schedule.perform();
     }
 }

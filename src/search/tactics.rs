@@ -64,6 +64,10 @@ impl Tactics {
         }
     }
 
+    pub fn is_tight(&self) -> bool {
+        self.is_tight
+    }
+
     pub fn policy(&self, rows: usize) -> Policy {
         let weight_step = if self.is_tight {
             MAX_WEIGHT_STEP
