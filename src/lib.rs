@@ -82,16 +82,6 @@ mod search;
 mod threads;
 pub mod update;
 
-macro_rules! tune {
-    ($name:literal, $default:expr) => {{
-        static VALUE: std::sync::LazyLock<Option<f64>> = std::sync::LazyLock::new(|| {
-            std::env::var($name).ok().and_then(|text| text.parse().ok())
-        });
-        VALUE.unwrap_or($default)
-    }};
-}
-use tune;
-
 pub use check::*;
 pub use error::{Diagnostic, Error, Place, Result, Source};
 pub use generate::*;

@@ -17,12 +17,14 @@ use crate::bits::{Bits, set_of};
 use crate::limits::tuple_count;
 use crate::lists::Lists;
 use crate::logic::{Cancel, Change, Implications, Problem, Scope};
-use crate::tune;
 
 /// A required pattern outweighs this many tuples, so moves leave it alone unless they must.
 const PATTERN_WEIGHT: i32 = 3000 * UNIT;
 /// The largest table, in entries of six bytes.
 const MAX_TABLE_ENTRIES: f64 = 4e7;
+/// What it takes a fold to settle one prefix for a change.
+const FOLD_WORK: f64 = 120.0;
+const FOLD_WORK_PER_ROW: f64 = 1.0 / 12.0;
 /// Implied tuples are skipped only if stronger values stand in for this share of all values.
 const MIN_WEAK_SHARE: f64 = 0.3;
 
@@ -128,7 +130,7 @@ impl<'a> Cover<'a> {
         let entries = tuple_count(sizes, scope.strength);
         // One fold settles what takes a table this many sets.
         let sets_per_fold = (scope.columns.len() - 1) as f64 / (scope.strength - 1).max(1) as f64;
-        let fold_work = tune!("FW", 120.0) + self.array.len() as f64 / tune!("FN", 12.0);
+        let fold_work = FOLD_WORK + FOLD_WORK_PER_ROW * self.array.len() as f64;
         scope.strength <= table::MAX_STRENGTH
             && scope.columns.len() <= table::MAX_COLUMNS
             && self.array.capacity() <= table::MAX_ROWS
@@ -152,7 +154,7 @@ impl<'a> Cover<'a> {
         let weak_count = values.iter().filter(|&&value| weak.has(value)).count();
         let skips_implied = self.tracking.guesses_implied
             && scope.strength > 2
-            && weak_count as f64 >= tune!("WEAK", MIN_WEAK_SHARE) * values.len() as f64;
+            && weak_count as f64 >= MIN_WEAK_SHARE * values.len() as f64;
         values.retain(|&value| !(skips_implied && weak.has(value)));
         // At strength 2 one fold settles all of a cell's tuples, so skipping some saves nothing.
         let least_rarity = if scope.strength > 2 {

@@ -7,8 +7,10 @@
 
 use fearless_simd::Level;
 
+use super::audits::Audits;
 use super::deal::deal;
 use super::ladder::Ladder;
+use super::plan::{Climbed, Plan, Report, last_hard};
 use super::run::{Over, Run};
 use super::tactics::Tactics;
 use super::walker::Walker;
@@ -16,12 +18,13 @@ use crate::bits::BitMatrix;
 use crate::cover::{Array, Cover, Tracking};
 use crate::lists::Lists;
 use crate::logic::Implications;
-use crate::tune;
 
 /// Folds skip common tuples until this many of those are expected to be gaps.
 const TOLERATED_GAPS: f64 = 10.0;
-/// Once this many audits in a row have found more than a few gaps, folds tolerate far fewer.
-const MAX_FAILED_AUDITS: usize = 3;
+/// Audits of one array converge if each finds only a few gaps, or so many times fewer than the
+/// last. Once this many have not, folds tolerate far fewer gaps.
+const MAX_FAILED_AUDITS: usize = 2;
+const CONVERGENCE: usize = 3;
 const FEW_GAPS: usize = 15;
 const WARY_GAPS: f64 = 0.1;
 /// A table that takes more work to build is built only once the walk has done as much without it.
@@ -38,39 +41,9 @@ const HOPELESS_GAPS: usize = 100;
 const RELIEF: f64 = 0.2;
 /// The share of its effort that an attempt keeps for the rungs above the crux, beyond their cost.
 const TAIL_SHARE: f64 = 0.15;
-/// A rung that needs this share of new rows is hard, however few steps it took.
-const HARD_GROWTH: f64 = 0.02;
-/// A descent does this many times an audit's work between two audits.
-const WORK_PER_AUDIT: u64 = 6;
 
-/// What an attempt starts from, and what it may spend.
-pub(super) struct Plan {
-    /// Valid rows.
-    pub rows: BitMatrix,
-    /// How many of the ladder's columns have their values in those rows.
-    pub dealt: usize,
-    pub first_rung: usize,
-    pub crux: Option<usize>,
-    /// The attempt is given up rather than grow beyond this many rows.
-    pub ceiling: usize,
-    /// The effort at which it should be done, and the one at which it is given up.
-    pub deadline: f64,
-    pub cutoff: f64,
-    /// The effort that the rungs above the crux and the audits are expected to take.
-    pub tail: f64,
-}
-
-/// What an attempt has shown.
-pub(super) struct Report {
-    /// The size at the end, or one above the ceiling.
-    pub rows: usize,
-    /// The rows at the end, if they reached the top. Only those that the run has taken are sure to be complete.
-    pub array: Option<BitMatrix>,
-    /// The last rung that was hard.
-    pub crux: Option<usize>,
-    /// The effort after the crux.
-    pub tail: f64,
-}
+/// Below the top, a rung is audited if its scan costs less than this share of the top's.
+const MAX_AUDITED_SHARE: f64 = 0.3;
 
 enum Halt {
     Over,
@@ -102,7 +75,9 @@ pub(super) struct Attempt<'a, 'run, 'gear> {
     size: usize,
     /// Whether to build tables whatever they cost.
     wants_tables: bool,
-    /// How many audits in a row have found many gaps, and whether folds must therefore skip less.
+    /// The gaps that the last audit found.
+    gaps_found: usize,
+    /// How many audits of this array have not converged, and whether folds must therefore skip less.
     failed_audits: usize,
     is_wary: bool,
 }
@@ -120,17 +95,17 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
             suspects: Lists::default(),
             size: plan.rows.len(),
             wants_tables: false,
+            gaps_found: 0,
             failed_audits: 0,
             is_wary: false,
             plan,
         };
         let mut history = Vec::new();
         let end = attempt.climb(&mut history);
-        let hardest = history.iter().map(|rung| rung.steps).max().unwrap_or(0);
-        let is_hard = |rung: &&Climbed| {
-            rung.growth > HARD_GROWTH || (rung.steps >= hardest / 4 && rung.steps > rung.gaps)
-        };
-        let crux = history.iter().rfind(is_hard).map(|rung| rung.rung);
+        let crux = last_hard(&history);
+        let last_busy = history
+            .iter()
+            .rfind(|it| [crux, attempt.plan.crux].contains(&Some(it.rung)));
         // A climb that ended on a hard rung has not shown where they stop.
         let crux = crux.map(|crux| {
             if crux < attempt.rung || matches!(end, Err(Halt::Ceiling)) {
@@ -139,9 +114,7 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
                 attempt.gear.ladder.top()
             }
         });
-        let last_busy = history
-            .iter()
-            .rfind(|rung| is_hard(rung) || Some(rung.rung) == attempt.plan.crux);
+
         Ok(Report {
             rows: match &end {
                 Err(Halt::Over) => return Err(Over),
@@ -175,23 +148,12 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
             }
             self.wants_tables = Some(self.rung) == self.plan.crux;
             self.is_wary = false;
-            let t0 = (self.run.meter.now(), self.run.meter.work);
+
             let mut walker = self.walker(rows.iter())?;
             let (steps_before, gaps) = (self.run.meter.steps, walker.gaps() as u64);
             let fitted = self.fit(&mut walker);
             let steps = self.run.meter.steps - steps_before;
-            if tune!("V", 0.0) > 1.0 {
-                eprintln!(
-                    "   rung {} rows {} gaps {gaps} left {} steps {steps} build {:.1} ms {:.1} work {:.1} listed {}",
-                    self.rung,
-                    walker.rows(),
-                    walker.least_gaps(),
-                    walker.build_work as f64 / 1e6,
-                    (self.run.meter.now() - t0.0) / 1e6,
-                    (self.run.meter.work - t0.1) as f64 / 1e6,
-                    walker.cover.suspects().len()
-                );
-            }
+
             history.push(Climbed {
                 rung: self.rung,
                 gaps,
@@ -223,7 +185,7 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
         let next = ladder.above(self.rung);
         match self.plan.crux {
             Some(crux) if crux > self.rung => next.min(crux),
-            Some(_) if was_easy && tune!("SKIP", 1.0) > 0.0 => ladder.above(next),
+            Some(_) if was_easy => ladder.above(next),
             _ => next,
         }
     }
@@ -240,7 +202,7 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
             tolerated_gaps: if self.is_wary {
                 WARY_GAPS
             } else {
-                tune!("EPS", TOLERATED_GAPS)
+                TOLERATED_GAPS
             },
             guesses_implied: !self.is_wary,
             table_work: if self.wants_tables {
@@ -332,27 +294,20 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
             .cover
             .audit(self.run.threads, &|| clock.should_stop());
         let is_complete = audited.ok_or(Halt::Over)?;
-        if tune!("V", 0.0) > 2.0 && !walker.cover.tracks_all() {
-            eprintln!(
-                "      {:.3} audit rung {} rows {} gaps {} listed {} steps {}",
-                self.run.meter.now() / 1e9,
-                self.rung,
-                walker.rows(),
-                walker.gaps(),
-                walker.cover.suspects().len(),
-                self.run.meter.steps
-            );
-        }
+
         if is_complete {
             self.offer(walker);
         }
         walker.start_afresh();
-        self.failed_audits = if walker.gaps() > FEW_GAPS {
-            self.failed_audits + 1
-        } else {
+        let converges =
+            walker.gaps() <= FEW_GAPS.max(self.gaps_found / CONVERGENCE) || self.gaps_found == 0;
+        self.failed_audits = if walker.gaps() == 0 {
             0
+        } else {
+            self.failed_audits + usize::from(!converges)
         };
-        if self.failed_audits >= tune!("FA", MAX_FAILED_AUDITS as f64) as usize && !self.is_wary {
+        self.gaps_found = walker.gaps();
+        if self.failed_audits >= MAX_FAILED_AUDITS && !self.is_wary {
             self.is_wary = true;
             self.rebuild(walker)?;
         }
@@ -382,7 +337,7 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
             self.rung as f64 / ladder.top() as f64,
             ladder.strength as f64,
         );
-        self.rung == ladder.top() || share < tune!("AUD", 0.3)
+        self.rung == ladder.top() || share < MAX_AUDITED_SHARE
     }
 
     /// The more gaps are left, the sooner a walk is given up: it would take too long anyway.
@@ -397,7 +352,7 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
             } else {
                 0
             };
-        let patience = tune!("PAT", PATIENCE) * left / milestones as f64;
+        let patience = PATIENCE * left / milestones as f64;
         (steps >= least_stall && work as f64 > patience)
             || (walker.gaps() > HOPELESS_GAPS * walker.rows() && walker.rows() < self.plan.ceiling)
     }
@@ -406,7 +361,7 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
         if walker.rows() >= self.plan.ceiling {
             return Err(Halt::Ceiling);
         }
-        let enough = walker.gaps() as f64 - tune!("REL", RELIEF) * walker.least_gaps() as f64;
+        let enough = walker.gaps() as f64 - RELIEF * walker.least_gaps() as f64;
         while walker.gaps() as f64 > enough.max(0.0) && walker.rows() < self.plan.ceiling {
             if walker.rows() == walker.cover.array().capacity() {
                 self.rebuild(walker)?;
@@ -426,7 +381,7 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
             - if is_top {
                 0.0
             } else {
-                self.plan.tail + tune!("TS", TAIL_SHARE) * left
+                self.plan.tail + TAIL_SHARE * left
             };
         let mut audits = Audits::new(&walker, self.run.scan_work.min(20 * walker.build_work));
         let mut last = walker.cover.array().snapshot();
@@ -476,65 +431,5 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
             return Ok(self.leave(&walker));
         }
         Ok(last)
-    }
-}
-
-/// One rung of an attempt.
-struct Climbed {
-    rung: usize,
-    /// The gaps at its start, and the steps that it took to close them.
-    gaps: u64,
-    steps: u64,
-    /// The new rows, as a share of the old.
-    growth: f64,
-    left_at: f64,
-}
-
-/// When a descent audits. Too often wastes scans; too seldom lets it drop rows that are needed.
-struct Audits {
-    /// The work of one.
-    work: u64,
-    /// The work and the size at the last.
-    last: (u64, usize),
-    /// One is due once this share of the rows has gone.
-    share: f64,
-    has_failed: bool,
-}
-
-impl Audits {
-    fn new(walker: &Walker<'_>, work: u64) -> Self {
-        Self {
-            work,
-            last: (walker.cover.work, walker.rows()),
-            share: tune!("AS", 0.05),
-            has_failed: false,
-        }
-    }
-
-    fn is_due(&self, walker: &Walker<'_>, goal: usize) -> bool {
-        let (work, rows) = self.last;
-        self.has_failed
-            || walker.cover.work >= work + WORK_PER_AUDIT * self.work
-            || (walker.rows() as f64) < (1.0 - self.share) * rows as f64
-            || walker.rows() <= goal
-    }
-
-    fn note(&mut self, walker: &Walker<'_>, work: u64, is_complete: bool) {
-        if !self.has_failed {
-            let factor = if walker.gaps() > walker.rows() {
-                0.6
-            } else {
-                1.4
-            };
-            self.share = (self.share * factor).min(0.15);
-        }
-        self.has_failed = !is_complete;
-        self.work = work;
-        self.last = (walker.cover.work, walker.rows());
-    }
-
-    /// The walker's count of work has begun anew.
-    fn restart(&mut self, walker: &Walker<'_>) {
-        self.last.0 = walker.cover.work;
     }
 }

@@ -8,7 +8,6 @@ use rand::seq::SliceRandom;
 use crate::bits::BitMatrix;
 use crate::logic::{Draft, Rules};
 use crate::random::Rng;
-use crate::tune;
 
 /// A new column is balanced against the combinations of this many of the hardest.
 const LEADS: usize = 8;
@@ -27,7 +26,7 @@ pub(super) fn deal(
 ) -> u64 {
     let layout = &rules.layout;
     let mut classes = Classes::new(rows.len(), strength);
-    for &column in settled.iter().take(tune!("LEADS", LEADS as f64) as usize) {
+    for &column in settled.iter().take(LEADS) {
         let cells = rows
             .iter()
             .map(|row| layout.position(layout.value_in(row, column)));
@@ -42,7 +41,7 @@ pub(super) fn deal(
             SWEEPS - 1
         };
         let hand = classes.even_column(layout.size(column), sweeps, rng, &mut work);
-        if classes.leads < tune!("LEADS", LEADS as f64) as usize {
+        if classes.leads < LEADS {
             classes.add_lead(layout.size(column), &hand);
         }
         hands.push(hand);
@@ -124,11 +123,7 @@ impl Classes {
             .iter()
             .map(|it| vec![0.0; it.volume * size])
             .collect();
-        let weights: Vec<f32> = self
-            .partitions
-            .iter()
-            .map(|it| libm::powf(it.volume as f32, tune!("BW", 1.0) as f32))
-            .collect();
+        let weights: Vec<f32> = self.partitions.iter().map(|it| it.volume as f32).collect();
         let mut hand = vec![0; rows];
         let mut order: Vec<usize> = (0..rows).collect();
         let mut values: Vec<usize> = (0..size).collect();

@@ -14,10 +14,11 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::logic::{Cancel, Draft, Implications, Oracle, Problem, Scope};
 use crate::random::Rng;
-use crate::tune;
 
 /// A round lists this many gaps. More give slightly fewer rows, in more time.
 const ROUND_GAPS: usize = 400_000;
+/// A long array gets longer rounds, so that they stay few.
+const ROUND_GAPS_PER_ROW: usize = 100;
 /// Random rows that show how frequent each value is.
 const SAMPLE_ROWS: usize = 64;
 /// How much a conflict with another column's value adds to the size of a value's column, when
@@ -132,9 +133,7 @@ impl Builder<'_, '_> {
         place: usize,
         strength: usize,
     ) -> Result<(u64, Option<usize>)> {
-        // Each row must be offered enough gaps to fill it.
-        let count = (tune!("MG", ROUND_GAPS as f64) as usize)
-            .max(tune!("MR", 100.0) as usize * self.array.len());
+        let count = (ROUND_GAPS).max(ROUND_GAPS_PER_ROW * self.array.len());
         let (room, cancel) = (strength * count.div_ceil(self.oracles.len()), self.cancel);
         let sink = |oracle| Gaps {
             oracle,
@@ -156,15 +155,7 @@ impl Builder<'_, '_> {
         for gap in packing_order(self.problem, &gaps, strength, self.rng) {
             self.pack(&gaps[gap as usize * strength..][..strength])?;
         }
-        if tune!("V", 0.0) > 3.0 {
-            eprintln!(
-                "first: {} rows, place {place}, {} gaps, {} new rows, {:?}",
-                self.array.len(),
-                gaps.len() / strength,
-                self.packer.rows(),
-                cpu_time::ProcessTime::now().as_duration()
-            );
-        }
+
         Ok(end)
     }
 

@@ -4,7 +4,6 @@
 
 use crate::bits::{Bits, set_of};
 use crate::logic::{Problem, Scope};
-use crate::tune;
 
 /// Each rung has about this many times the columns of the one below.
 const GROWTH: f64 = 1.2;
@@ -39,8 +38,7 @@ impl<'a> Ladder<'a> {
         }
         let pressures = pressures(problem);
         let difficulty = |&column: &u32| {
-            let gain = tune!("PM", MAX_PRESSURE_GAIN)
-                .min(tune!("PW", PRESSURE_WEIGHT) * pressures[column as usize]);
+            let gain = MAX_PRESSURE_GAIN.min(PRESSURE_WEIGHT * pressures[column as usize]);
             strengths[column as usize] as f64 * libm::log(layout.size(column) as f64 * (1.0 + gain))
         };
         let covered = (0..layout.columns() as u32).filter(|&column| strengths[column as usize] > 0);
@@ -58,9 +56,9 @@ impl<'a> Ladder<'a> {
         while count < columns.len() {
             let at =
                 |growth: f64| ((count as f64 * growth) as usize).clamp(count + 1, columns.len());
-            let growth = tune!("GROW", GROWTH);
-            let usual = at(growth);
-            let nearby = (at(libm::sqrt(growth))..=at(growth * libm::sqrt(growth))).chain([usual]);
+
+            let usual = at(GROWTH);
+            let nearby = (at(libm::sqrt(GROWTH))..=at(GROWTH * libm::sqrt(GROWTH))).chain([usual]);
             count = nearby
                 .max_by(|&left, &right| drop_at(left).total_cmp(&drop_at(right)))
                 .unwrap_or(usual);

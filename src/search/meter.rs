@@ -5,7 +5,6 @@
 
 use super::Clock;
 use crate::logic::Problem;
-use crate::tune;
 
 /// The default budget at strength 2, for each column and at least.
 const DEFAULT_WORK_PER_COLUMN: f64 = 5e6;
@@ -127,5 +126,5 @@ fn default_work(problem: &Problem, scan_work: u64) -> f64 {
         let factor = scope.strength.clamp(2, 4) - 1;
         (factor * factor) as f64 * LEAST_DEFAULT_WORK.max(DEFAULT_WORK_PER_COLUMN * columns as f64)
     });
-    tune!("DEF", 1.0) * of_scope.fold(0.0, f64::max) + DEFAULT_SCANS * scan_work as f64
+    of_scope.fold(0.0, f64::max) + DEFAULT_SCANS * scan_work as f64
 }

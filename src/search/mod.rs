@@ -5,6 +5,7 @@
 //! more columns with a `walker`, which closes gaps one `step` at a time.
 
 mod attempt;
+mod audits;
 mod base;
 pub(crate) mod bound;
 pub(crate) mod budget;
@@ -17,6 +18,7 @@ mod ladder;
 mod meter;
 mod near;
 mod pack;
+mod plan;
 mod run;
 mod schedule;
 mod step;

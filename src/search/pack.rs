@@ -57,10 +57,7 @@ impl<'a> Packer<'a> {
                 .filter(|&&value| !self.certain.row(slot).has(value))
                 .count()
         };
-        let with_room = self
-            .allowed
-            .slots_with(tuple)
-            .take(crate::tune!("PC", ROWS_COMPARED as f64) as usize);
+        let with_room = self.allowed.slots_with(tuple).take(ROWS_COMPARED);
         candidates.extend(with_room.map(|slot| (new_cells(slot), slot)));
         candidates.sort_unstable();
         let fitting = candidates

@@ -5,15 +5,15 @@
 //! show which route suits the problem, at what size to start and where the crux is. The best route
 //! then gets most of the budget in one piece.
 
-use super::attempt::{Attempt, Gear, Plan, Report};
+use super::attempt::{Attempt, Gear};
 use super::base::Base;
 use super::deal::deal;
 use super::ladder::Ladder;
+use super::plan::{Plan, Report};
 use super::run::{Over, Run};
 use super::tactics::Tactics;
 use crate::bits::BitMatrix;
 use crate::logic::Implications;
-use crate::tune;
 
 /// The effort of the first rehearsal, and the factor from each to the next.
 const FIRST_EFFORT: f64 = 1e6;
@@ -29,6 +29,10 @@ const FAIR_EFFORT: f64 = 3e7;
 const FAR_BEHIND: f64 = 0.02;
 /// A climb may end this much above the best size and still be promising.
 const SLACK: f64 = 0.015;
+/// One that ends no more than this above it has tied.
+const TIE: f64 = 0.002;
+/// Under tight rules, pairs that fit in this many rows have no hard core for a climb to begin with.
+const MAX_CORELESS_ROWS: usize = 200;
 /// A climb starts below the last one's size by this many times its square root. To start too low
 /// costs far less than to start too high.
 const AMBITION: f64 = 0.45;
@@ -43,8 +47,9 @@ pub(super) fn spend(run: &mut Run<'_>, implications: &Implications) {
     let ladder = Ladder::new(problem);
     let bases = Base::candidates(&ladder, run).into_iter().map(Some);
     let tactics = Tactics::new(problem, run.witness, &mut run.rng);
-    // Under tight rules the pairs have no hard core for a climb to begin with.
-    let plain = (ladder.strength > 2 || !tactics.is_tight()).then_some(None);
+    let is_coreless =
+        ladder.strength <= 2 && tactics.is_tight() && run.best().len() <= MAX_CORELESS_ROWS;
+    let plain = (!is_coreless).then_some(None);
     let routes = bases.chain(plain).map(|base| Route::new(base, run));
     let mut schedule = Schedule {
         routes: routes.collect(),
@@ -91,7 +96,7 @@ impl Route {
     }
 
     fn learn(&mut self, report: &Report, start: usize, best_before: usize) {
-        let margin = tune!("AM", AMBITION) * libm::sqrt(report.rows as f64);
+        let margin = AMBITION * libm::sqrt(report.rows as f64);
         // A climb that was never stuck could have started lower still.
         let margin = if report.rows <= start {
             1.5 * margin
@@ -137,7 +142,7 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
 
     /// Returns once it is time for the long attempt.
     fn rehearse(&mut self) -> Result<(), Over> {
-        let longest = tune!("RS", MAX_REHEARSAL_SHARE) * self.left();
+        let longest = MAX_REHEARSAL_SHARE * self.left();
         let mut effort = FIRST_EFFORT;
         if longest.is_finite() {
             effort = longest;
@@ -146,6 +151,7 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
             }
         }
         loop {
+            let begun = self.run.meter.now();
             if self.descent.is_some() && effort >= LEAST_DESCENT_SCANS * self.run.scan_work as f64 {
                 self.descend(effort, None)?;
             }
@@ -159,9 +165,8 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
             }
             let best = self.run.best().len();
             if effort >= FAIR_EFFORT {
-                self.descent.take_if(|rows| {
-                    rows.len() > best + 2 + (tune!("FB", FAR_BEHIND) * best as f64) as usize
-                });
+                self.descent
+                    .take_if(|rows| rows.len() > best + 2 + (FAR_BEHIND * best as f64) as usize);
             }
             let share = if self.favourite().is_some() {
                 LOSER_SHARE
@@ -174,6 +179,12 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
                 self.descend(share * effort, None)?;
             }
             effort *= EFFORT_GROWTH;
+            // On a large model just setting up can take more than a short rehearsal has.
+            while effort * EFFORT_GROWTH <= longest * 1.01
+                && 4.0 * effort < self.run.meter.now() - begun
+            {
+                effort *= EFFORT_GROWTH;
+            }
             if effort > 1.01 * longest || effort > 0.25 * self.left() {
                 return Ok(());
             }
@@ -183,11 +194,11 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
     /// The route whose last climb did best, if it did as well as all attempts before it.
     fn favourite(&self) -> Option<usize> {
         let routes = self.routes.iter().enumerate().filter(|(_, route)| {
-            route.excess <= tune!("FAV", 0.002)
+            route.excess <= TIE
                 && self
                     .descent
                     .as_ref()
-                    .is_none_or(|rows| route.reached + (tune!("LEAD", 0.0) as usize) < rows.len())
+                    .is_none_or(|rows| route.reached < rows.len())
         });
         let best = routes.min_by_key(|(_, route)| (route.reached, route.base.is_some()));
         best.map(|(position, _)| position)
@@ -217,7 +228,6 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
                     self.descent.is_none()
                         && crux < self.gear.ladder.top()
                         && self.left() > 0.3 * whole
-                        && tune!("RET", 1.0) > 0.0
                 });
                 let share = if retreat.is_some() { 0.8 } else { 1.0 };
                 self.descend((share * self.left()).max(FIRST_EFFORT), retreat)?;
@@ -227,9 +237,6 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
 
     /// A climb that `counts` may overrun its effort, but not end as large as the best array.
     fn climb(&mut self, position: usize, effort: f64, counts: bool) -> Result<(), Over> {
-        if tune!("CLIMB", 1.0) == 0.0 {
-            return Ok(());
-        }
         let (run, ladder) = (&mut *self.run, self.gear.ladder);
         let route = &mut self.routes[position];
         let best = run.best().len();
@@ -271,11 +278,7 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
             || 20.0 * effort > run.meter.end())
             && route.reached < best - best / 16;
         let must_finish = is_serious && !route.has_finished && route.base.is_none();
-        let first_rung = if dealt > 0 {
-            dealt
-        } else {
-            ladder.above(tune!("R0", 0.0) as usize)
-        };
+        let first_rung = if dealt > 0 { dealt } else { ladder.above(0) };
         let plan = Plan {
             rows,
             dealt,
@@ -295,20 +298,7 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
             },
         };
         let report = Attempt::make(plan, run, &mut self.gear)?;
-        if tune!("V", 0.0) > 0.0 {
-            eprintln!(
-                "{:.3} w{:.3} climb {:?} effort {:.3} from {start} -> {} {} crux {:?} tail {:.3} best {}",
-                run.meter.now() / 1e9,
-                run.meter.work as f64 / 1e9,
-                route.base.as_ref().map(|it| (it.rung, it.size())),
-                effort / 1e9,
-                report.rows,
-                report.array.is_some(),
-                report.crux,
-                report.tail / 1e9,
-                run.best().len()
-            );
-        }
+
         route.learn(&report, start, best);
         if counts && run.best().len() == best {
             route.excess = f64::INFINITY;
@@ -334,17 +324,7 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
             tail,
         };
         let report = Attempt::make(plan, self.run, &mut self.gear)?;
-        if tune!("V", 0.0) > 0.0 {
-            eprintln!(
-                "{:.3} w{:.3} descent {rung} effort {:.3} -> {} {} best {}",
-                self.run.meter.now() / 1e9,
-                self.run.meter.work as f64 / 1e9,
-                effort / 1e9,
-                report.rows,
-                report.array.is_some(),
-                self.run.best().len()
-            );
-        }
+
         if self.descent.is_some() {
             self.descent = report.array.or(self.descent.take());
         }

@@ -10,7 +10,6 @@ use crate::bits::{Bits, ones_of};
 use crate::cover::{Array, Cover, Ledger};
 use crate::logic::{Change, Draft, Problem, Tuple};
 use crate::random::{Rng, below};
-use crate::tune;
 
 /// Added to the price of changing a cell again too soon.
 const TABU_PRICE: i64 = 1 << 32;
@@ -20,6 +19,8 @@ const MAX_TENURE: u32 = 4;
 const SHORTLIST_LENGTH: usize = 5;
 /// What such a row is hoped to gain beyond the gaps that its first change closes.
 const HOPED_GAIN: i64 = 2 * Ledger::UNIT as i64;
+/// The hope that the best recent gain gives fades by one part in so many with each row tried.
+const HOPE_MEMORY: i64 = 8;
 /// A move that loses this much is worth a look at every row first.
 const RUINOUS: i64 = 1000 * Ledger::UNIT as i64;
 /// Longer tuples are patterns, which no row is likely to be one cell away from.
@@ -382,7 +383,7 @@ impl<'a> Stepper<'a> {
                 }
             }
         }
-        self.hoped_gain = gain.max(self.hoped_gain - self.hoped_gain / tune!("HD", 8.0) as i64);
+        self.hoped_gain = gain.max(self.hoped_gain - self.hoped_gain / HOPE_MEMORY);
         score += gain;
         let merit = self.merit(score, 0, rng);
         if merit > self.best.merit {

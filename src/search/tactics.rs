@@ -8,7 +8,6 @@ use super::step::Policy;
 use crate::cover::Array;
 use crate::logic::Problem;
 use crate::random::{Rng, below};
-use crate::tune;
 
 /// The temperature of the noise, in tuples.
 const NOISE: f32 = 0.2;
@@ -53,11 +52,9 @@ impl Tactics {
         let changes: Vec<bool> = changes.collect();
         let forbidden = changes.iter().filter(|&&is_forbidden| is_forbidden).count() as f64
             / changes.len().max(1) as f64;
-        if tune!("V", 0.0) > 0.0 {
-            eprintln!("forbidden {forbidden}");
-        }
+
         Self {
-            is_tight: forbidden > tune!("TIGHT", TIGHT_SHARE),
+            is_tight: forbidden > TIGHT_SHARE,
             is_noisy: true,
             steps_left: 0,
             successes: [0.0; 2],
@@ -72,17 +69,13 @@ impl Tactics {
         let weight_step = if self.is_tight {
             MAX_WEIGHT_STEP
         } else {
-            (tune!("WR", WEIGHT_STEP_ROWS as f64) as usize / rows).clamp(1, MAX_WEIGHT_STEP)
+            (WEIGHT_STEP_ROWS / rows).clamp(1, MAX_WEIGHT_STEP)
         };
-        let weight_step = tune!("WS", weight_step as f64);
+
         Policy {
-            noise: if self.is_noisy {
-                tune!("T", f64::from(NOISE)) as f32
-            } else {
-                0.0
-            },
+            noise: if self.is_noisy { NOISE } else { 0.0 },
             weight_step: if self.is_noisy { 0 } else { weight_step as i32 },
-            all_rows: self.is_tight && rows <= tune!("FAR", MAX_RANKED_ROWS as f64) as usize,
+            all_rows: self.is_tight && rows <= MAX_RANKED_ROWS,
         }
     }
 
@@ -102,7 +95,7 @@ impl Tactics {
         let [weights, noise] = self.successes;
         let noisy_share = ((noise + PRIOR_SUCCESSES * prior) / (weights + noise + PRIOR_SUCCESSES))
             .min(1.0 - LEAST_SHARE);
-        let noisy_share = tune!("NS", f64::from(noisy_share)) as f32;
+
         // Noise wipes out the weights, which a spell too short to achieve anything is not worth.
         self.is_noisy = !self.is_noisy && noisy_share >= LEAST_SHARE;
         let share = if self.is_noisy {
@@ -125,5 +118,5 @@ impl Tactics {
 }
 
 fn cycle_steps(rows: usize) -> usize {
-    (tune!("CYC", 1.0) * LEAST_CYCLE_STEPS.max(CYCLE_STEPS_PER_ROW * rows) as f64) as usize
+    LEAST_CYCLE_STEPS.max(CYCLE_STEPS_PER_ROW * rows)
 }

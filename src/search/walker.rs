@@ -14,7 +14,6 @@ use crate::cover::{Array, Cover};
 use crate::logic::{Cancel, Draft, Problem};
 use crate::random::{Rng, below};
 use crate::threads::in_parallel;
-use crate::tune;
 
 /// The work between two looks at the budget.
 const STRIDE: u64 = 200_000;
@@ -138,7 +137,7 @@ impl<'a> Walker<'a> {
             if self.tactics.step(self.rows()) {
                 self.stepper.policy = self.tactics.policy(self.rows());
                 if self.stepper.policy.weight_step == 0 {
-                    self.cover.fade_weights(tune!("QF", 0.0));
+                    self.cover.fade_weights(0.0);
                 }
             }
             self.stepper.step(&mut self.cover, &mut self.rng);
@@ -208,7 +207,7 @@ impl<'a> Walker<'a> {
     pub fn drop_row(&mut self) {
         let ranking_work = self.cover.ledger().cells() as u64 / 2 + 30 * self.rows() as u64;
         if self.cover.work >= self.faded_at + self.cover.fade_work() {
-            self.cover.fade_weights(tune!("KEEP", WEIGHT_KEPT));
+            self.cover.fade_weights(WEIGHT_KEPT);
             self.faded_at = self.cover.work;
         }
         if self.ranked.0.is_empty() || self.cover.work >= self.ranked.1 + 4 * ranking_work {

@@ -2,7 +2,6 @@
 //!
 //! Every method offers complete arrays to a [`Best`], whose bound tells the later, costlier
 //! methods what they must beat. Nothing here reads a clock, so a seed repeats exactly.
-#![allow(dead_code)]
 
 mod cover_starter;
 mod cyclotomy;
