@@ -21,6 +21,7 @@ pub(crate) trait Bits {
     fn take(&mut self, bit: u32);
     fn add_all(&mut self, other: &[u64]);
     fn take_all(&mut self, other: &[u64]);
+    fn keep_common(&mut self, other: &[u64]);
     fn ones(&self) -> impl Iterator<Item = u32>;
     /// The members that `other` has too.
     fn common(&self, other: &[u64]) -> impl Iterator<Item = u32>;
@@ -56,6 +57,13 @@ impl Bits for [u64] {
     fn take_all(&mut self, other: &[u64]) {
         for (word, other) in self.iter_mut().zip(other) {
             *word &= !other;
+        }
+    }
+
+    #[inline]
+    fn keep_common(&mut self, other: &[u64]) {
+        for (word, other) in self.iter_mut().zip(other) {
+            *word &= other;
         }
     }
 

@@ -28,8 +28,11 @@ pub enum Error {
     /// The rules allow no row. Holds conflicting rules, none of which can be left out.
     #[error("the constraints allow no row{}", list_places(.0))]
     Unsatisfiable(Vec<Place>),
+    /// The required rows do not fit in the rows that the job may give, or no way was found.
+    #[error("{0}")]
+    Crowded(Box<Diagnostic>),
     /// The job was cancelled before it had a result.
-    #[error("stopped before the first complete array")]
+    #[error("stopped before there was a result")]
     Cancelled,
     /// A result failed its final check. This is a fault in fastca, never in the input.
     #[error("internal error, please report it: {0}")]

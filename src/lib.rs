@@ -74,7 +74,7 @@ mod limits;
 mod lists;
 mod logic;
 pub mod model;
-pub mod partial;
+mod partial;
 mod random;
 pub mod report;
 pub mod sample;

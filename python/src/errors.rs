@@ -14,7 +14,7 @@ pyo3::import_exception!(fastca._errors, UnsatisfiableError);
 pub fn raised(error: Error) -> PyErr {
     let message = messages::describe(&error);
     match error {
-        Error::Input(_) => InputError::new_err(message),
+        Error::Input(_) | Error::Crowded(_) => InputError::new_err(message),
         Error::Unsatisfiable(_) => UnsatisfiableError::new_err(message),
         // With its number, an `OSError` becomes a `FileNotFoundError` and the like.
         Error::File { cause, .. } => match cause.raw_os_error() {

@@ -25,7 +25,7 @@ pub fn error(error: &Error) {
 
 pub fn describe(error: &Error) -> String {
     match error {
-        Error::Input(diagnostic) => render(diagnostic),
+        Error::Input(diagnostic) | Error::Crowded(diagnostic) => render(diagnostic),
         other => other.to_string(),
     }
 }

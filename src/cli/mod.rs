@@ -117,7 +117,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> Exit {
         messages::error(&error);
         match error {
             Error::Unsatisfiable(_) => Exit::Unsatisfiable,
-            Error::Cancelled | Error::Internal(_) => Exit::NotReached,
+            Error::Cancelled | Error::Crowded(_) | Error::Internal(_) => Exit::NotReached,
             _ => Exit::BadInput,
         }
     })

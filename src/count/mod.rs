@@ -30,8 +30,6 @@ mod simplify;
 mod tally;
 mod weights;
 
-use std::borrow::Cow;
-
 pub use fraction::Fraction;
 pub use guard::{Limit, Limits};
 pub use num_bigint::{BigInt, BigUint};
@@ -41,7 +39,7 @@ pub use weights::Weights;
 use crate::error::{Diagnostic, Error, Result};
 use crate::logic::encode::{Encoding, encode};
 use crate::logic::solver::Solver;
-use crate::model::{Expr, Model, Parameter, Role, Rule};
+use crate::model::{Model, Parameter, Role};
 use crate::search::budget::Observer;
 use circuit::Circuit;
 use cnf::{Cnf, Lit};
@@ -115,17 +113,7 @@ struct Configurations {
 }
 
 fn encode_configurations(model: &Model) -> Result<Configurations> {
-    let mut whole = Cow::Borrowed(model);
-    let invalid = (model.parameters.iter().enumerate()).filter(|(_, it)| !it.negative.is_empty());
-    let invalid = invalid.map(|(position, parameter)| {
-        let values = parameter.negative.iter();
-        Expr::Any(values.map(|&value| Expr::Is(position, value)).collect())
-    });
-    let invalid: Vec<Expr> = invalid.collect();
-    if invalid.len() > 1 {
-        let expr = Expr::AtMost(1, invalid);
-        whole.to_mut().rules.push(Rule { expr, place: None });
-    }
+    let mut whole = model.with_one_invalid_value_at_most();
     // A model with nothing to cover still has a count, which one more value does not change.
     if model.covered().next().is_none() {
         whole.to_mut().parameters.push(Parameter::new("", [""]));

@@ -19,7 +19,7 @@ pub use wording::{Entry, Section, cells_in_words, rule_in_words};
 use std::borrow::Cow;
 
 use crate::logic::conflict::Conflict;
-use crate::model::{Expr, Model, Rule};
+use crate::model::Model;
 
 /// The work to spend on making the reason for one listed finding smallest.
 const LISTED_EFFORT: u64 = 10_000_000;
@@ -72,18 +72,11 @@ impl Reason {
 /// The model without its required rows, which do not change what is valid, and with the limit on
 /// invalid values as a last rule.
 fn rules_alone(model: &Model) -> Cow<'_, Model> {
-    let invalid = model.columns().flat_map(|(at, parameter)| {
-        (parameter.negative.iter()).map(move |&value| Expr::Is(at, value))
-    });
-    let invalid: Vec<Expr> = invalid.collect();
-    let mut model = Cow::Borrowed(model);
+    let mut model = model.with_one_invalid_value_at_most();
     if !model.patterns.is_empty() {
         model.to_mut().patterns.clear();
     }
-    if invalid.len() > 1 {
-        let expr = Expr::AtMost(1, invalid);
-        model.to_mut().rules.push(Rule { expr, place: None });
-    }
+
     model
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Findings, IdleRules, Impossible, Reason};
 use crate::error::shortened;
-use crate::model::{Arithmetic, Comparison, Expr, Model, Rule, Term};
+use crate::model::{Expr, Model, Rule, Term};
 
 /// How many rules a listed finding shows, and how many letters of each.
 const SHOWN_RULES: usize = 8;
@@ -248,14 +248,7 @@ fn condition(model: &Model, expr: &Expr, depth: usize) -> String {
         Expr::Iff(left, right) => format!("{} exactly if {}", inner(left), inner(right)),
         Expr::AtMost(most, parts) => format!("at most {most} of {}", joined(parts, ", ")),
         Expr::Compare(comparison, left, right) => {
-            let sign = match comparison {
-                Comparison::Equal => "=",
-                Comparison::Unequal => "!=",
-                Comparison::Less => "<",
-                Comparison::LessOrEqual => "<=",
-                Comparison::Greater => ">",
-                Comparison::GreaterOrEqual => ">=",
-            };
+            let sign = comparison.sign();
             format!(
                 "{} {sign} {}",
                 term(model, left, depth),
@@ -291,13 +284,7 @@ fn term(model: &Model, number: &Term, depth: usize) -> String {
         Term::Lookup(parameter, _) => model.parameters[*parameter].name.clone(),
         Term::Apply(..) if depth > SHOWN_DEPTH => "...".into(),
         Term::Apply(operation, left, right) => {
-            let sign = match operation {
-                Arithmetic::Add => '+',
-                Arithmetic::Subtract => '-',
-                Arithmetic::Multiply => '*',
-                Arithmetic::Divide => '/',
-                Arithmetic::Remainder => '%',
-            };
+            let sign = operation.sign();
             format!(
                 "({} {sign} {})",
                 term(model, left, depth + 1),

@@ -7,14 +7,19 @@ use std::sync::Arc;
 
 use crate::error::{Diagnostic, Error, Result, Source};
 
-/// The size of the largest file that is read.
-const MAX_BYTES: usize = 256 << 20;
+/// The size of the largest file that is read, and of a workbook's parts when unpacked.
+pub(super) const MAX_BYTES: usize = 256 << 20;
 
 /// Reads a file as text.
 ///
 /// # Errors
 /// If the file cannot be read, or [`decode`] refuses it.
 pub fn read_source(path: &Path) -> Result<Arc<Source>> {
+    decode(&path.display().to_string(), &read_bytes(path)?)
+}
+
+/// Reads a file, but no more of it than shows that it is too large.
+pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
@@ -22,7 +27,7 @@ pub fn read_source(path: &Path) -> Result<Arc<Source>> {
             path: path.to_owned(),
             cause,
         })?;
-    decode(&path.display().to_string(), &bytes)
+    Ok(bytes)
 }
 
 /// Decodes UTF-8, or UTF-16 with a byte-order mark.

@@ -10,7 +10,7 @@ use super::shrink::{Piece, left_of};
 use super::{Coverage, Job};
 use crate::bits::BitMatrix;
 use crate::cover::Array;
-use crate::error::{Diagnostic, Error, Result};
+use crate::error::{Error, Result};
 use crate::partial::{Crowded, Partial, Space, fewest_rows, matrix_of, most_tuples, seat_patterns};
 use crate::random::Rng;
 use crate::search::Clock;
@@ -216,7 +216,5 @@ fn count(piece: &Piece<'_>, rows: &BitMatrix) -> Result<u64> {
 }
 
 fn crowded(rows: usize, is_proven: bool) -> Error {
-    let message = Crowded { rows, is_proven }.to_string();
-    let help = "allow more rows, or require fewer";
-    Diagnostic::new(message).help(help).into()
+    Crowded { rows, is_proven }.into()
 }

@@ -13,6 +13,8 @@ mod weights;
 pub use expr::{Arithmetic, Comparison, Expr, Term};
 pub use parameter::{Parameter, Role};
 
+use std::borrow::Cow;
+
 use crate::error::{Diagnostic, Place};
 
 /// Parameters, rules, required rows and strengths.
@@ -143,8 +145,44 @@ impl Model {
         })
     }
 
+    /// The model with the limit of one invalid value in a row spelt out as a last rule.
+    pub(crate) fn with_one_invalid_value_at_most(&self) -> Cow<'_, Self> {
+        let with_invalid = self
+            .parameters
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| !it.negative.is_empty());
+        let is_invalid = |(at, parameter): (usize, &Parameter)| {
+            Expr::Any(
+                parameter
+                    .negative
+                    .iter()
+                    .map(|&value| Expr::Is(at, value))
+                    .collect(),
+            )
+        };
+        let invalid: Vec<Expr> = with_invalid.map(is_invalid).collect();
+        let mut model = Cow::Borrowed(self);
+        if invalid.len() > 1 {
+            let expr = Expr::AtMost(1, invalid);
+            model.to_mut().rules.push(Rule { expr, place: None });
+        }
+        model
+    }
+
     /// The position of the first rule that a row over all parameters breaks.
     pub fn broken_rule(&self, row: &[u32]) -> Option<usize> {
         self.rules.iter().position(|rule| !rule.expr.holds(row))
     }
+}
+
+/// Parameters of these sizes, and combinations that no row may hold.
+#[cfg(test)]
+pub(crate) fn model_of(sizes: &[usize], bans: &[&[(usize, u32)]]) -> Model {
+    let parameter = |&size: &usize| Parameter::new("p", (0..size).map(|it| it.to_string()));
+    let mut model = Model::new(sizes.iter().map(parameter));
+    model
+        .rules
+        .extend(bans.iter().map(|cells| Rule::forbidding([cells.to_vec()])));
+    model
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use rand::seq::SliceRandom;
 
 use crate::bits::{BitMatrix, Bits, set_of};
-use crate::error::{Error, Result};
+use crate::error::{Diagnostic, Error, Result};
 use crate::logic::{Cancel, Draft, Oracle, Problem};
 use crate::random::{Rng, below};
 use crate::search::fill::fill_at_random;
@@ -37,6 +37,14 @@ impl fmt::Display for Crowded {
                 "found no way to fit the required rows in {rows} row{plural}"
             )
         }
+    }
+}
+
+impl From<Crowded> for Error {
+    fn from(crowded: Crowded) -> Self {
+        Self::Crowded(Box::new(
+            Diagnostic::new(crowded.to_string()).help("allow more rows, or require fewer"),
+        ))
     }
 }
 

@@ -8,7 +8,7 @@ use super::*;
 use crate::bits::Bits;
 use crate::cover::Array;
 use crate::logic::{Draft, Problem};
-use crate::model::{Expr, Group, Model, Parameter, Pattern, Rule};
+use crate::model::{Group, Pattern, model_of as model};
 use crate::random::Rng;
 use crate::search::Clock;
 use crate::search::budget::Budget;
@@ -16,24 +16,6 @@ use crate::search::fill::fill_at_random;
 
 fn never() -> bool {
     false
-}
-
-fn model(sizes: &[usize], bans: &[&[(usize, u32)]]) -> Model {
-    let parameter = |&size: &usize| Parameter::new("p", (0..size).map(|it| it.to_string()));
-    let ban = |cells: &&[(usize, u32)]| Rule {
-        expr: !Expr::All(
-            cells
-                .iter()
-                .map(|&(at, value)| Expr::Is(at, value))
-                .collect(),
-        ),
-        place: None,
-    };
-    Model {
-        parameters: sizes.iter().map(parameter).collect(),
-        rules: bans.iter().map(ban).collect(),
-        ..Model::default()
-    }
 }
 
 /// Overlapping groups, a ban of a pair and one of a triple.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Round, Rounds, SampleOptions, Size, Study};
 use crate::bits::{BitMatrix, Bits, set_of};
-use crate::error::{Diagnostic, Result};
+use crate::error::Result;
 use crate::generate::{GenerateOptions, generate};
 use crate::limits;
 use crate::logic::Draft;
@@ -73,7 +73,7 @@ impl Study<'_> {
         let clock = Clock::start(budget, self.observer);
         let fit = |fitter: Fitter<'_>, start: &BitMatrix, possible| -> Result<Partial> {
             let fitted = fitter.most_tuples(start, count, possible)?;
-            fitted.map_err(|crowded| Diagnostic::new(crowded.to_string()).into())
+            fitted.map_err(Into::into)
         };
         let complete = self.complete_array(&space, count, divided(budget, 2), seed)?;
         let mut is_complete = complete.as_ref().is_some_and(|rows| rows.len() <= count);

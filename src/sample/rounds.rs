@@ -33,7 +33,7 @@ pub(super) fn draw(
         Size::Coverage { per_round, .. } => (per_round, per_round.saturating_mul(rounds.count)),
     };
     let seated = seat_patterns(problem, most, rng, &|| study.cancelled())?;
-    let seated = seated.map_err(|crowded| Diagnostic::new(crowded.to_string()))?;
+    let seated = seated?;
     let mut samples = Array::of(width, seated.iter(), 0);
     if let Size::Rows(rows) = options.size {
         limits::check_rows(rows as f64, width)?;

@@ -26,9 +26,7 @@ impl NearRows {
         self.slots.clear();
         self.slots.resize(array.slots().div_ceil(64), !0);
         for &value in gap.iter().filter(|&&value| value != new) {
-            for (slots, holders) in self.slots.iter_mut().zip(array.holders(value)) {
-                *slots &= holders;
-            }
+            self.slots.keep_common(array.holders(value));
         }
         self.rows.clear();
         self.words.clear();

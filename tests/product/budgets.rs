@@ -38,7 +38,7 @@ proptest! {
         let truth = Truth::new(&model, strength);
         prop_assume!(truth.is_possible());
         match generate(&model, &limited(strength, Some(most), percent.map(f64::from)), &()) {
-            Err(Error::Input(it)) if most < model.patterns.len() => {
+            Err(Error::Crowded(it)) if most < model.patterns.len() => {
                 assert_holds(&it.message, "do not fit");
             }
             outcome => {
@@ -136,7 +136,7 @@ fn required_rows_share_rows_or_are_said_not_to_fit() {
     let required = "[Test Set]\npay, lanes\ncash, *\ncard, *\n*, 1\n*, 4\n";
     sandbox.write("m", &format!("{KIOSK}{required}"));
     assert_holds(&sandbox.run("m --max-rows 2", 0).err, "6 of 20");
-    let run = sandbox.run("m --max-rows 1", 2);
+    let run = sandbox.run("m --max-rows 1", 1);
     assert_holds(&run.err, "the required rows do not fit in 1 row");
 }
 

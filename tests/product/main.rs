@@ -18,6 +18,7 @@ mod oracle;
 mod properties;
 mod random;
 mod sandbox;
+mod search;
 mod suites;
 #[cfg(unix)]
 mod unix;

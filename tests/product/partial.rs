@@ -52,7 +52,7 @@ proptest! {
                 prop_assert_eq!(oracle.absent_patterns(&samples.suite.rows), [0; 0]);
                 prop_assert_eq!(Some(oracle.combinations(&samples.suite.rows).len()), best);
             }
-            Err(Error::Input(cause)) => {
+            Err(Error::Crowded(cause)) => {
                 prop_assert!(best.is_none() && cause.message.contains("do not fit"), "{cause}");
             }
             Err(other) => panic!("{other}"),

@@ -6,11 +6,12 @@ use std::path::Path;
 
 use super::SuiteFormat;
 use super::columns::Columns;
-use super::read::{Content, Found, read_bytes};
+use super::read::{Content, Found};
 use super::record::{Cell, Kind, Record, check_cells, offset_of};
 use super::table::{Column, Style, Table};
 use super::values::shown;
 use crate::error::{Diagnostic, Place, Result};
+use crate::formats::text::read_bytes;
 use crate::model::{Model, Suite};
 
 /// With this many parameters in the file, a row that has a value for none is unlikely to be a test.

@@ -1,19 +1,14 @@
 //! From a file in any of the formats to a suite.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::columns::Columns;
 use super::record::{Reading, Record};
 use super::{SuiteFormat, delimited, json, markdown, text, xlsx};
-use crate::error::{Diagnostic, Error, Place, Result, Source};
-use crate::formats::decode;
+use crate::error::{Diagnostic, Place, Result, Source};
+use crate::formats::text::{decode, read_bytes};
 use crate::model::{Model, Suite};
-
-/// The size of the largest file that is read, and of a workbook's parts when unpacked.
-pub(super) const MAX_BYTES: usize = 256 << 20;
 
 /// A suite as a file held it.
 #[derive(Clone, Debug, Default)]
@@ -61,16 +56,6 @@ pub fn parse_suite(name: &str, bytes: &[u8], model: &Model) -> Result<SuiteFile>
         file.places.push(record.place);
     }
     Ok(file)
-}
-
-pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read = |file: File| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes);
-    let read = File::open(path).and_then(read);
-    read.map(|_| bytes).map_err(|cause| Error::File {
-        path: path.to_owned(),
-        cause,
-    })
 }
 
 pub(super) enum Content<'a> {

@@ -7,11 +7,11 @@ use std::rc::Rc;
 use calamine::{DataRef, Reader, SheetType, Xlsx};
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 
-use super::read::MAX_BYTES;
 use super::record::{Cell, Kind, Reading, Record, check_cells};
 use super::table::{Style, Table};
 use super::{SuiteFormat, zip};
 use crate::error::{Diagnostic, Error, Result, Source};
+use crate::formats::text::MAX_BYTES;
 
 /// The size of a worksheet.
 const MAX_ROWS: usize = 1 << 20;

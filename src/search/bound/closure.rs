@@ -7,13 +7,6 @@ use crate::bits::Bits;
 use crate::logic::formula::Literal;
 use crate::logic::{Rules, Tuple};
 
-/// Leaves in `set` only what `other` has too.
-pub(super) fn keep_common(set: &mut [u64], other: &[u64]) {
-    for (word, other) in set.iter_mut().zip(other) {
-        *word &= other;
-    }
-}
-
 /// Sets `banned` to the values that conflict with one of these.
 pub(super) fn ban_conflicts(rules: &Rules, values: &[u32], banned: &mut [u64]) {
     banned.fill(0);

@@ -5,12 +5,12 @@
 //! bounds of the parts add up. With two values left to choose, the rows of a part hold a pairwise
 //! array on any columns that are free of each other there, and that has a known least size.
 
-use super::closure::keep_common;
 use super::groups::GroupFinder;
 use super::{MAX_KEPT, Proof};
 use crate::bits::{Bits, set_of};
 use crate::cover::Array;
 use crate::logic::{Problem, Rules, Scope, Tuple};
+use crate::search::construct::binary_pair_rows;
 
 /// How many of the largest groups get a turn at making the first split.
 const FIRST_SPLITS: usize = 6;
@@ -178,7 +178,7 @@ impl<'a> Derivation<'a> {
                 values.add_all(complete.row(slot));
                 self.work += pass;
             }
-            keep_common(&mut values, &self.wanted);
+            values.keep_common(&self.wanted);
         }
         prefix.iter().for_each(|&value| values.take(value));
         self.work += 3 * pass + (4 * prefix.len() * complete.blocks()) as u64;
@@ -204,10 +204,10 @@ impl<'a> Derivation<'a> {
     /// The bound of a part with two values left to choose, raised by what free columns need.
     fn pairwise_rows(&mut self, complete: &Array, part: &Part) -> usize {
         let mut rows = part.rows;
-        if rows >= 4 && binary_rows(self.scope.columns.len()) > rows {
+        if rows >= 4 && binary_pair_rows(self.scope.columns.len()) > rows {
             let columns = self.free_columns(complete, part, 2);
             if columns >= 2 {
-                rows = rows.max(binary_rows(columns));
+                rows = rows.max(binary_pair_rows(columns));
             }
         }
         // With v * v rows they would form an orthogonal array, which has at most v + 1 columns.
@@ -245,19 +245,10 @@ impl<'a> Derivation<'a> {
                 count += 1;
                 for value in values {
                     let longer: Tuple = self.prefix.iter().copied().chain([value]).collect();
-                    keep_common(&mut open, &self.followers(complete, &longer));
+                    open.keep_common(&self.followers(complete, &longer));
                 }
             }
         }
         count
     }
-}
-
-/// The fewest rows that cover the pairs of two or more two-valued columns (Kleitman and Spencer).
-fn binary_rows(columns: usize) -> usize {
-    let mut rows = 4_usize;
-    while num_integer::binomial(rows - 1, rows.div_ceil(2)) < columns {
-        rows += 1;
-    }
-    rows
 }

@@ -39,7 +39,7 @@ impl GroupFinder {
         let mut group = Vec::new();
         for &value in [seed].iter().chain(&rivals) {
             if open.has(value) {
-                super::closure::keep_common(&mut open, rules.conflicts.of(value));
+                open.keep_common(rules.conflicts.of(value));
                 self.taken.add(value);
                 group.push(value);
             }

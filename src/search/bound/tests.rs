@@ -7,29 +7,10 @@ use rand::seq::SliceRandom;
 
 use super::*;
 use crate::bits::set_of;
-use crate::model::{Expr, Group, Model, Parameter, Pattern, Rule};
+use crate::model::{Expr, Group, Model, Pattern, Rule, model_of as model};
 use crate::random::below;
 
 type Cells = [(usize, u32)];
-
-/// Parameters of these sizes, and combinations that no row may hold.
-fn model(sizes: &[usize], bans: &[&Cells]) -> Model {
-    let parameter = |&size| Parameter::new("p", (0..size).map(|value: usize| value.to_string()));
-    let rule = |cells: &&Cells| Rule {
-        expr: !Expr::All(
-            cells
-                .iter()
-                .map(|&(at, value)| Expr::Is(at, value))
-                .collect(),
-        ),
-        place: None,
-    };
-    Model {
-        parameters: sizes.iter().map(parameter).collect(),
-        rules: bans.iter().map(rule).collect(),
-        ..Model::default()
-    }
-}
 
 fn pattern(cells: &Cells) -> Pattern {
     Pattern {

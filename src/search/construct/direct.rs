@@ -64,7 +64,7 @@ fn zero_sum(shape: Shape) -> Rows {
 }
 
 /// The fewest rows that cover the pairs of two-valued columns (Katona; Kleitman and Spencer).
-pub(super) fn binary_pair_rows(columns: usize) -> usize {
+pub(crate) fn binary_pair_rows(columns: usize) -> usize {
     let mut rows = 4_usize;
     while subsets::binomial(rows - 1, rows.div_ceil(2)) < columns {
         rows += 1;

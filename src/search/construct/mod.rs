@@ -23,6 +23,7 @@ mod subsets;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+pub(super) use direct::binary_pair_rows;
 use effort::Effort;
 
 /// No larger array is built.

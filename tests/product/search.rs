@@ -1,0 +1,93 @@
+//! The search on models too large for the oracle, where folds skip tuples and climbs have stages.
+//! `check` is the judge here: it scans the model as written, and is itself tested against the oracle.
+
+use fastca::model::{Expr, Parameter, Rule};
+use fastca::{Budget, CheckOptions, GenerateOptions, Model, Outcome, Stop, check, generate};
+
+fn model(sizes: impl IntoIterator<Item = usize>) -> Model {
+    let parameter = |(at, size): (usize, usize)| {
+        Parameter::new(format!("p{at}"), (0..size).map(|value| value.to_string()))
+    };
+    Model::new(sizes.into_iter().enumerate().map(parameter))
+}
+
+/// A few large parameters among many switches, with bans of pairs and of triples.
+fn mixed() -> Model {
+    let mut model = model([5, 5, 4, 4, 3, 3].into_iter().chain([2; 70]));
+    model.rules.push(Rule::forbidding([vec![(0, 1), (9, 1)]]));
+    model.rules.push(Rule::forbidding([vec![(10, 0), (11, 1)]]));
+    model
+        .rules
+        .push(Rule::forbidding([vec![(2, 3), (12, 1), (13, 0)]]));
+    model
+}
+
+/// Each feature needs its parent, and some exclude others or need one of two.
+fn feature_tree(features: usize) -> Model {
+    let mut model = model(vec![2; features]);
+    for feature in 4..features {
+        let expr = Expr::Is(feature, 1).implies(Expr::Is(feature / 4, 1));
+        model.rules.push(Rule { expr, place: None });
+    }
+    for feature in (features / 2..features - 2).step_by(7) {
+        model
+            .rules
+            .push(Rule::forbidding([vec![(feature, 1), (feature + 1, 1)]]));
+        model.rules.push(Rule::forbidding([vec![
+            (feature + 2, 1),
+            (feature / 2, 0),
+            (feature / 3, 0),
+        ]]));
+    }
+    model
+}
+
+fn checked(model: &Model, strength: usize, steps: u64, threads: usize) -> Outcome {
+    let options = GenerateOptions {
+        strength: Some(strength),
+        budget: Budget {
+            steps: Some(steps),
+            ..Budget::default()
+        },
+        threads,
+        ..GenerateOptions::default()
+    };
+    let outcome = generate(model, &options, &()).unwrap();
+    let options = CheckOptions {
+        strength: Some(strength),
+        ..CheckOptions::default()
+    };
+    let verdict = check(model, &outcome.suite, &options, &()).unwrap();
+    assert!(verdict.is_right(), "{verdict:?}");
+    assert!(outcome.steps <= steps);
+    outcome
+}
+
+#[test]
+fn arrays_shrink_and_stay_right_when_tuples_are_skipped() {
+    for (model, strength) in [(mixed(), 3), (feature_tree(300), 2), (feature_tree(90), 3)] {
+        let first = checked(&model, strength, 0, 1).suite.rows.len();
+        let shrunk = checked(&model, strength, 15_000, 1).suite.rows.len();
+        assert!(shrunk * 10 <= first * 9, "{first} rows, then {shrunk}");
+    }
+}
+
+#[test]
+fn races_between_threads_repeat() {
+    let model = model([3; 30]);
+    let runs = [(); 3].map(|()| checked(&model, 3, 60_000, 3));
+    assert!(
+        runs.iter()
+            .all(|run| (&run.suite, run.steps) == (&runs[0].suite, runs[0].steps))
+    );
+}
+
+#[test]
+fn a_construction_carries_the_large_parameters_of_a_mixed_model() {
+    // Search alone stays far above this orthogonal array.
+    let outcome = checked(&model([5; 6].into_iter().chain([2; 4])), 3, 100_000, 1);
+    assert_eq!(
+        (outcome.suite.rows.len(), outcome.stop),
+        (125, Stop::Minimum)
+    );
+}
