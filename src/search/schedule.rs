@@ -33,6 +33,8 @@ const SLACK: f64 = 0.015;
 const TIE: f64 = 0.002;
 /// Under tight rules, pairs that fit in this many rows have no hard core for a climb to begin with.
 const MAX_CORELESS_ROWS: usize = 200;
+/// With fewer steps than this for each row, a climb from nothing may never reach the top.
+const CLIMB_STEPS_PER_ROW: u64 = 200;
 /// A climb starts below the last one's size by this many times its square root. To start too low
 /// costs far less than to start too high.
 const AMBITION: f64 = 0.45;
@@ -49,7 +51,8 @@ pub(super) fn spend(run: &mut Run<'_>, implications: &Implications) {
     let tactics = Tactics::new(problem, run.witness, &mut run.rng);
     let is_coreless =
         ladder.strength <= 2 && tactics.is_tight() && run.best().len() <= MAX_CORELESS_ROWS;
-    let plain = (!is_coreless).then_some(None);
+    let has_steps = run.meter.steps_left() >= CLIMB_STEPS_PER_ROW * run.best().len() as u64;
+    let plain = (has_steps && !is_coreless).then_some(None);
     let routes = bases.chain(plain).map(|base| Route::new(base, run));
     let mut schedule = Schedule {
         routes: routes.collect(),
@@ -210,17 +213,17 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
         self.descent
             .take_if(|rows| rows.len() > promising(best) + 1);
         loop {
-            let favourite = self.favourite();
-            if let Some(position) = favourite
+            // Until some climb has reached the top, a long one may well end with nothing.
+            let is_proven = self.routes.iter().any(|route| route.has_finished);
+            if let Some(position) = self.favourite().filter(|_| is_proven)
                 && self.left() > (0.3 * whole).max(self.routes[position].tail)
             {
                 self.climb(position, 0.95 * self.left(), true)?;
                 self.descent = None;
             } else {
-                let hopeful = self
-                    .routes
-                    .iter()
-                    .filter(|route| route.failures == 0 && 4.0 * route.tail < self.left());
+                let hopeful = self.routes.iter().filter(|route| {
+                    route.has_finished && route.failures == 0 && 4.0 * route.tail < self.left()
+                });
                 let retreat = hopeful
                     .min_by_key(|route| route.reached)
                     .and_then(|route| Some((route.crux?, route.tail)));

@@ -67,8 +67,14 @@ fn checked(model: &Model, strength: usize, steps: u64, threads: usize) -> Outcom
 fn arrays_shrink_and_stay_right_when_tuples_are_skipped() {
     for (model, strength) in [(mixed(), 3), (feature_tree(300), 2), (feature_tree(90), 3)] {
         let first = checked(&model, strength, 0, 1).suite.rows.len();
-        let shrunk = checked(&model, strength, 15_000, 1).suite.rows.len();
-        assert!(shrunk * 10 <= first * 9, "{first} rows, then {shrunk}");
+        // The fewer steps allow only a descent.
+        for steps in [3000, 60_000] {
+            let shrunk = checked(&model, strength, steps, 1).suite.rows.len();
+            assert!(
+                shrunk * 10 <= first * 9,
+                "{first} rows, then {shrunk} after {steps} steps"
+            );
+        }
     }
 }
 
