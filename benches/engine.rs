@@ -103,14 +103,14 @@ fn kernels(criterion: &mut Criterion) {
     }
 }
 
-/// Each target is about 3% above the size that 200,000 steps give.
+/// Each target is a few per cent above the size that 200,000 steps give.
 fn time_to_size(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("time to size");
     group.sampling_mode(SamplingMode::Flat);
     for (name, model, strength, rows) in [
-        ("narrow", narrow(), 3, 225),
-        ("wide", wide(), 3, 195),
-        ("tight", tight(), 2, 30),
+        ("narrow", narrow(), 3, 221),
+        ("wide", wide(), 3, 193),
+        ("tight", tight(), 2, 25),
     ] {
         let mut seeds = (1..=SEEDS).cycle();
         group.bench_function(format!("{name}/t{strength}/{rows} rows"), |bencher| {
