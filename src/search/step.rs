@@ -52,11 +52,7 @@ pub(super) struct Stepper<'a> {
     problem: &'a Problem,
     witness: &'a Array,
     pub policy: Policy,
-    /// By cell: the step that last changed it.
-    changed_at: Vec<u32>,
-    now: u32,
-    /// Cells changed within this many steps are tabu.
-    tenure: u32,
+    tabu: Tabu,
     draft: Draft<'a>,
     best: Move,
     noise: &'static [f32; 4096],
@@ -121,9 +117,11 @@ impl<'a> Stepper<'a> {
             problem,
             witness,
             policy,
-            changed_at: vec![0; cover.ledger().cells()],
-            now: 100,
-            tenure: 0,
+            tabu: Tabu {
+                changed_at: vec![0; cover.ledger().cells()],
+                now: 100,
+                tenure: 0,
+            },
             draft: Draft::new(&problem.rules, &problem.valid_row),
             best: Move {
                 merit: i64::MIN,
@@ -145,8 +143,8 @@ impl<'a> Stepper<'a> {
 
     /// The cover must have a gap and a row.
     pub fn step(&mut self, cover: &mut Cover<'_>, rng: &mut Rng) {
-        self.now = self.now.wrapping_add(1);
-        self.tenure = MAX_TENURE - below(rng, 3) as u32;
+        self.tabu.now = self.tabu.now.wrapping_add(1);
+        self.tabu.tenure = MAX_TENURE - below(rng, 3) as u32;
         let gap = below(rng, cover.ledger().gap_count());
         let tuple = cover.ledger().gap(gap).tuple.clone();
         self.best.merit = i64::MIN;
@@ -174,18 +172,13 @@ impl<'a> Stepper<'a> {
             cover.change(self.best.slot, &self.best.changes);
             for change in &self.best.changes {
                 let column = self.problem.layout().column(change.new);
-                self.changed_at[cover.ledger().cell(self.best.slot, column)] = self.now;
+                self.tabu.changed_at[cover.ledger().cell(self.best.slot, column)] = self.tabu.now;
                 if !near {
-                    self.recent.push((self.now, self.best.slot, change.new));
+                    self.recent
+                        .push((self.tabu.now, self.best.slot, change.new));
                 }
             }
         }
-    }
-
-    #[inline(always)]
-    fn age(&self, ledger: &Ledger<'_>, slot: u32, column: u32) -> u32 {
-        self.now
-            .wrapping_sub(self.changed_at[ledger.cell(slot, column)])
     }
 
     #[inline(always)]
@@ -219,9 +212,9 @@ impl<'a> Stepper<'a> {
             if score + reach < self.best.merit >> AGE_BITS {
                 continue;
             }
-            let age = self.age(ledger, slot, column);
+            let age = self.tabu.age(ledger, slot, column);
             let merit = self.merit(score, age, rng);
-            if merit <= self.best.merit || age <= self.tenure {
+            if merit <= self.best.merit || age <= self.tabu.tenure {
                 continue;
             }
             let old = rules.layout.value_in(array.row(slot), column);
@@ -266,7 +259,9 @@ impl<'a> Stepper<'a> {
             for &(index, banned) in &self.words {
                 work += 2;
                 for bit in ones_of([row[index as usize] & banned]) {
-                    price += self.price(ledger, slot, layout.column(index * 64 + bit));
+                    price += self
+                        .tabu
+                        .price(ledger, slot, layout.column(index * 64 + bit));
                     work += 6;
                     if price >= self.shortlist.cutoff {
                         continue 'rows;
@@ -290,9 +285,9 @@ impl<'a> Stepper<'a> {
         }
         let prices = self.prices.as_flattened_mut();
         self.recent
-            .retain(|&(step, _, _)| self.now.wrapping_sub(step) <= MAX_TENURE);
+            .retain(|&(step, _, _)| self.tabu.now.wrapping_sub(step) <= MAX_TENURE);
         for &(step, slot, value) in &self.recent {
-            if self.now.wrapping_sub(step) <= self.tenure && self.rows.has(value) {
+            if self.tabu.now.wrapping_sub(step) <= self.tabu.tenure && self.rows.has(value) {
                 prices[slot as usize] = i32::MAX;
             }
         }
@@ -332,18 +327,6 @@ impl<'a> Stepper<'a> {
         work
     }
 
-    #[inline(always)]
-    fn price(&self, ledger: &Ledger<'_>, slot: u32, column: u32) -> i64 {
-        price(
-            ledger,
-            &self.changed_at,
-            self.now,
-            self.tenure,
-            slot,
-            column,
-        )
-    }
-
     /// Works out the whole move that writes the tuple into a row. Returns the work if there is one.
     fn try_row(
         &mut self,
@@ -358,16 +341,7 @@ impl<'a> Stepper<'a> {
             cover.ledger(),
             self.problem.layout(),
         );
-        let cost = |column| {
-            price(
-                ledger,
-                &self.changed_at,
-                self.now,
-                self.tenure,
-                slot,
-                column,
-            )
-        };
+        let cost = |column| self.tabu.price(ledger, slot, column);
         self.draft.load(before);
         self.draft.write_cheaply(tuple, cost, guide, rng).ok()?;
         let after = self.draft.row();
@@ -395,16 +369,27 @@ impl<'a> Stepper<'a> {
     }
 }
 
-/// What it costs to change a cell now.
-#[inline(always)]
-fn price(
-    ledger: &Ledger<'_>,
-    changed_at: &[u32],
+/// When each cell last changed, which decides whether it may change again.
+#[derive(Clone)]
+struct Tabu {
+    /// By cell: the step that last changed it.
+    changed_at: Vec<u32>,
     now: u32,
+    /// Cells changed within this many steps are tabu.
     tenure: u32,
-    slot: u32,
-    column: u32,
-) -> i64 {
-    let is_tabu = now.wrapping_sub(changed_at[ledger.cell(slot, column)]) <= tenure;
-    i64::from(ledger.loss(slot, column)) + if is_tabu { TABU_PRICE } else { 0 }
+}
+
+impl Tabu {
+    #[inline(always)]
+    fn age(&self, ledger: &Ledger<'_>, slot: u32, column: u32) -> u32 {
+        self.now
+            .wrapping_sub(self.changed_at[ledger.cell(slot, column)])
+    }
+
+    /// What it costs to change a cell now.
+    #[inline(always)]
+    fn price(&self, ledger: &Ledger<'_>, slot: u32, column: u32) -> i64 {
+        let is_tabu = self.age(ledger, slot, column) <= self.tenure;
+        i64::from(ledger.loss(slot, column)) + if is_tabu { TABU_PRICE } else { 0 }
+    }
 }
