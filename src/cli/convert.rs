@@ -6,18 +6,14 @@ use clap::{Args, ValueEnum};
 use fastca::formats::models::{ModelFormat, write_model};
 use fastca::{Diagnostic, Result};
 
-use super::input::ModelFlags;
+use super::input::{ModelFlags, ModelPath};
 use super::output::Output;
 use super::{Exit, messages};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// The model, or - for standard input
-    #[arg(required_unless_present = "file")]
-    model: Option<PathBuf>,
-    /// Another way to give the model
-    #[arg(long, value_name = "MODEL", conflicts_with = "model")]
-    file: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelPath,
     /// The format to write. What it cannot express is an error
     #[arg(long, value_name = "FORMAT")]
     to: Target,
@@ -38,8 +34,7 @@ enum Target {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let path = arguments.model.as_ref().or(arguments.file.as_ref());
-    let path = path.expect("clap demands one of the two");
+    let path = arguments.model.path();
     let format = match arguments.to {
         Target::Fastca => ModelFormat::Fastca,
         Target::Pict => ModelFormat::Pict,

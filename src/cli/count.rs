@@ -1,7 +1,7 @@
 //! `fastca count`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use clap::Args;
@@ -10,7 +10,9 @@ use fastca::formats::models::{ReadOptions, parse_model, read_model};
 use fastca::formats::{decode, read_source};
 use fastca::{Error, Result};
 
-use super::input::{ModelFlags, STANDARD_INPUT, is_standard_stream, read_standard_input};
+use super::input::{
+    ModelFlags, ModelPath, STANDARD_INPUT, is_standard_stream, read_standard_input,
+};
 use super::output::Output;
 use super::progress::{Detail, Watcher};
 use super::summary::cpu_time;
@@ -21,12 +23,8 @@ const MEBIBYTE: usize = 1 << 20;
 #[derive(Args)]
 #[command(override_usage = "fastca count [OPTIONS] <MODEL>")]
 pub struct Arguments {
-    /// The model, or - for standard input
-    #[arg(required_unless_present = "file")]
-    model: Option<PathBuf>,
-    /// Another way to give the model
-    #[arg(long, value_name = "MODEL", conflicts_with = "model")]
-    file: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelPath,
     /// Weigh a value, as in 'os=linux:0.7'; other values weigh 1, or what a DIMACS file says
     #[arg(long, value_name = "NAME=VALUE:W")]
     weight: Vec<String>,
@@ -44,8 +42,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let path = arguments.model.as_ref().or(arguments.file.as_ref());
-    let path = path.expect("clap demands one of the two");
+    let path = arguments.model.path();
     let mut question = read(path, &arguments.reading.options())?;
     if !arguments.quiet {
         messages::warnings(&question.model.warnings);

@@ -1,24 +1,18 @@
 //! `fastca explain`.
 
-use std::path::PathBuf;
-
 use clap::Args;
 use fastca::explain::{self, Answer, ExplainOptions, Extent, Finding, Reason, cells_in_words};
 use fastca::{Model, Result};
 
 use super::Exit;
-use super::input::ModelFlags;
+use super::input::{ModelFlags, ModelPath};
 use super::messages::{self, counted};
 use super::output::Output;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// The model, or - for standard input
-    #[arg(required_unless_present = "file")]
-    model: Option<PathBuf>,
-    /// Another way to give the model
-    #[arg(long, value_name = "MODEL", conflicts_with = "model")]
-    file: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelPath,
     /// Name the rules that forbid a combination, as in 'os=linux, db=none', or show a row with it
     #[arg(long, value_name = "VALUES", allow_hyphen_values = true)]
     why: Option<String>,
@@ -33,8 +27,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let path = arguments.model.as_ref().or(arguments.file.as_ref());
-    let model = (arguments.reading).read(path.expect("clap demands one of the two"))?;
+    let model = arguments.reading.read(arguments.model.path())?;
     messages::warnings(&model.warnings);
     let question = arguments.why.as_ref();
     let cells = (question.map(|text| explain::parse_cells(&model, text))).transpose()?;

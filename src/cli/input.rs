@@ -12,6 +12,23 @@ use fastca::{Error, Model, Result};
 pub const STANDARD_INPUT: &str = "<stdin>";
 
 #[derive(Args)]
+pub struct ModelPath {
+    /// The model, or - for standard input
+    #[arg(required_unless_present = "file")]
+    model: Option<PathBuf>,
+    /// Another way to give the model
+    #[arg(long, value_name = "MODEL", conflicts_with = "model")]
+    file: Option<PathBuf>,
+}
+
+impl ModelPath {
+    pub fn path(&self) -> &PathBuf {
+        let path = self.model.as_ref().or(self.file.as_ref());
+        path.expect("clap demands one of the two")
+    }
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "Reading the model")]
 pub struct ModelFlags {
     /// The model's format [default: told from its content]

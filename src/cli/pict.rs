@@ -1,7 +1,6 @@
 //! `fastca pict`: `generate` with PICT's options and output.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
 use clap::{Args, Parser};
@@ -9,7 +8,7 @@ use fastca::formats::models::{ModelFormat, PictOptions, ReadOptions};
 use fastca::formats::{PictLayout, write_pict_output};
 use fastca::{Budget, CheckOptions, Diagnostic, GenerateOptions, Model, Outcome, Result, Stop};
 
-use super::input::{ModelFlags, read_model};
+use super::input::{ModelFlags, ModelPath, read_model};
 use super::output::Output;
 use super::progress::{Detail, Watcher};
 use super::summary::cpu_time;
@@ -44,12 +43,8 @@ pub struct Arguments {
     after_help = OPTIONS
 )]
 struct Flags {
-    /// The model, or - for standard input
-    #[arg(required_unless_present = "file")]
-    model: Option<PathBuf>,
-    /// Another way to give the model
-    #[arg(long, value_name = "MODEL", conflicts_with = "model")]
-    file: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelPath,
     /// Shrink for this much CPU time: 10, 0.5, 90s, 5m [default: a short run that repeats exactly]
     #[arg(long, value_name = "S", value_parser = amounts::duration, allow_negative_numbers = true)]
     time: Option<Duration>,
@@ -82,8 +77,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     if reading.pict != PictOptions::default() {
         reading.format.get_or_insert(ModelFormat::Pict);
     }
-    let path = flags.model.as_ref().or(flags.file.as_ref());
-    let model = read_model(path.expect("clap demands one of the two"), &reading)?;
+    let model = read_model(flags.model.path(), &reading)?;
     messages::warnings(&model.warnings);
 
     let options = GenerateOptions {

@@ -6,7 +6,7 @@ mod flags;
 mod start;
 
 use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
 use clap::Args;
@@ -14,7 +14,7 @@ use fastca::formats::suites::{SuiteFormat, size_line};
 use fastca::report::{History, Report};
 use fastca::{Budget, Coverage, Diagnostic, GenerateOptions, Model, Outcome, Result, Stop};
 
-use super::input::ModelFlags;
+use super::input::{ModelFlags, ModelPath};
 use super::messages::counted;
 use super::output::Output;
 use super::progress::Watcher;
@@ -30,12 +30,8 @@ const GITHUB_JOBS: usize = 256;
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// The model, or - for standard input
-    #[arg(required_unless_present = "file")]
-    model: Option<PathBuf>,
-    /// Another way to give the model
-    #[arg(long, value_name = "MODEL", conflicts_with = "model")]
-    file: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelPath,
     /// How many parameters each combination spans [default: a CASA model's own, else 2]
     #[arg(short = 't', long, value_name = "T")]
     strength: Option<usize>,
@@ -63,8 +59,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let started = Instant::now();
     let flags = &arguments.output;
-    let path = arguments.model.as_ref().or(arguments.file.as_ref());
-    let path = path.expect("clap demands one of the two");
+    let path = arguments.model.path();
     let model_files = arguments.reading.files(path);
     let inputs = [&model_files[..], arguments.start.path().cloned().as_slice()].concat();
     // Only the new suite may replace the one that it starts from.

@@ -12,7 +12,7 @@ use fastca::sample::{
 use fastca::{Budget, Result};
 
 use crate::cli::amounts;
-use crate::cli::input::ModelFlags;
+use crate::cli::input::{ModelFlags, ModelPath};
 
 #[derive(Args)]
 #[command(
@@ -22,12 +22,8 @@ use crate::cli::input::ModelFlags;
     mut_arg("cover", |cover| cover.default_value("all"))
 )]
 pub struct Arguments {
-    /// The model, or - for standard input
-    #[arg(required_unless_present = "file")]
-    model: Option<PathBuf>,
-    /// Another way to give the model
-    #[arg(long, value_name = "MODEL", conflicts_with = "model")]
-    file: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelPath,
     /// How many parameters each combination spans [default: a CASA model's own, else 2]
     #[arg(short = 't', long, value_name = "T", visible_alias = "strength")]
     pub twise: Option<usize>,
@@ -175,8 +171,7 @@ fn fraction(text: &str) -> std::result::Result<f64, &'static str> {
 
 impl Arguments {
     pub fn path(&self) -> &PathBuf {
-        let path = self.model.as_ref().or(self.file.as_ref());
-        path.expect("one of the two is required")
+        self.model.path()
     }
 
     /// The seed, and whether it was chosen here.
