@@ -173,6 +173,66 @@ proptest! {
 }
 
 #[cfg(unix)]
+#[test]
+fn every_kind_of_job_is_measured_at_two_sizes() {
+    let sandbox = Sandbox::new();
+    let scale = |only: &str, code| {
+        lab(
+            &sandbox,
+            &format!("scale --name t --divide 1000 {only}"),
+            code,
+        )
+    };
+    scale(
+        "--only first,to-fastca,to-casa,everyday/check,everyday/count --keep in",
+        0,
+    );
+    assert_eq!(column(&sandbox, "job").len(), 22);
+    assert_eq!(
+        sandbox
+            .read("in/wide-40/model.txt")
+            .matches("(int)")
+            .count(),
+        40
+    );
+    for name in ["large_cpu_seconds", "large_peak_memory_mb", "job_growth"] {
+        let figures = column(&sandbox, name);
+        assert!(figures.iter().all(|it| it.parse::<f64>().unwrap() > 0.0));
+    }
+    assert_holds(
+        &sandbox.read("tables/t.md"),
+        "| wide/first | 4 → 40 parameters |",
+    );
+    assert_holds(&scale("--only wider", 2).err, "wider");
+
+    script(
+        &sandbox,
+        "short",
+        "fastca \"$@\" || exit; [ $1 = check ] || sed -i 3,\\$d suite.csv",
+    );
+    scale("--only wide/first --binary short", 1);
+    let failures = column(&sandbox, "failure");
+    assert_eq!(
+        failures
+            .iter()
+            .filter(|it| it.contains("check: exit code 1"))
+            .count(),
+        1
+    );
+    assert_eq!(failures.len(), 22);
+}
+
+/// Writes a program for the shell, in which `fastca` is the real one.
+#[cfg(unix)]
+fn script(sandbox: &Sandbox, name: &str, lines: &str) {
+    use std::os::unix::fs::PermissionsExt;
+    let fastca = env!("CARGO_BIN_EXE_fastca");
+    let text = format!("#!/bin/sh\nfastca() {{ '{fastca}' \"$@\"; }}\n{lines}\n");
+    sandbox.write(name, &text);
+    std::fs::set_permissions(sandbox.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+}
+
+#[cfg(unix)]
 mod fuzz {
     use serde_json::{Value, json};
 
@@ -180,9 +240,7 @@ mod fuzz {
 
     /// Writes `LABEL.json` for a tool that is a shell script, in which `fastca` is the real one.
     fn tool(sandbox: &Sandbox, label: &str, script: &str, arguments: &str) {
-        let fastca = env!("CARGO_BIN_EXE_fastca");
-        let script = format!("fastca() {{ '{fastca}' \"$@\"; }}\n{script}\n");
-        sandbox.write(&format!("{label}.sh"), &script);
+        super::script(sandbox, &format!("{label}.sh"), script);
         let entry = json!({
             "path": "sh",
             "config": format!("{{PROJECT_DIR}}/{label}.sh {arguments}"),

@@ -5,8 +5,13 @@ mod amounts;
 mod cnf;
 mod corpus;
 mod fuzz;
+mod meter;
+mod process;
+mod product;
 mod ratio;
+mod scale;
 mod support;
+mod tools;
 mod validate;
 
 use std::process::ExitCode;
@@ -21,27 +26,33 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 enum Command {
     /// Run fastca on a folder of models and set its sizes beside published records
     Corpus(corpus::Arguments),
+    /// Measure each command on generated inputs, and on inputs ten times as large
+    Scale(scale::Arguments),
     /// Decide 3SAT formulas by building covering arrays, and compare with another solver
     Validate(validate::Arguments),
     /// Test model counters and array generators on random instances
     #[command(subcommand)]
     Fuzz(fuzz::Step),
+    #[command(hide = true)]
+    Meter(meter::Arguments),
 }
 
 fn main() -> ExitCode {
-    let is_right = match Command::parse() {
-        Command::Corpus(arguments) => corpus::run(&arguments),
-        Command::Validate(arguments) => validate::run(&arguments),
-        Command::Fuzz(step) => fuzz::run(&step),
+    run(Command::parse()).unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::from(2)
+    })
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    let is_right = match command {
+        Command::Corpus(arguments) => corpus::run(&arguments)?,
+        Command::Scale(arguments) => scale::run(&arguments)?,
+        Command::Validate(arguments) => validate::run(&arguments)?,
+        Command::Fuzz(step) => fuzz::run(&step)?,
+        Command::Meter(arguments) => return meter::run(&arguments),
     };
-    match is_right {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::FAILURE,
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::from(2)
-        }
-    }
+    Ok(ExitCode::from(u8::from(!is_right)))
 }
 
 /// Puts the path in front of an error about a file.

@@ -1,10 +1,13 @@
-//! Files, tables and threads, as `validate` and `fuzz` both use them.
+//! Files, tables and threads, as all commands of the lab use them.
 
+use std::io::{ErrorKind, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use atomic_write_file::AtomicWriteFile;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::{Result, about};
 
@@ -18,6 +21,23 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     Ok(std::fs::write(path, content).map_err(about(path))?)
 }
 
+/// Replaces a file whole or not at all, as a table that took hours deserves.
+pub fn save(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let saved = AtomicWriteFile::open(path).and_then(|mut file| {
+        file.write_all(content.as_ref())?;
+        file.commit()
+    });
+    Ok(saved.map_err(about(path))?)
+}
+
+/// Removes a file, if there is one.
+pub fn remove(path: &Path) -> Result<()> {
+    match std::fs::remove_file(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(about(path)(error).into()),
+        _ => Ok(()),
+    }
+}
+
 pub fn create_folder(path: &Path) -> Result<()> {
     Ok(std::fs::create_dir_all(path).map_err(about(path))?)
 }
@@ -25,7 +45,14 @@ pub fn create_folder(path: &Path) -> Result<()> {
 pub fn write_csv(path: &Path, rows: impl IntoIterator<Item = impl Serialize>) -> Result<()> {
     let mut csv = csv::Writer::from_writer(Vec::new());
     rows.into_iter().try_for_each(|row| csv.serialize(row))?;
-    write(path, csv.into_inner()?)
+    save(path, csv.into_inner()?)
+}
+
+pub fn read_csv<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+    let mut builder = csv::ReaderBuilder::new();
+    let reader = builder.trim(csv::Trim::All).from_path(path);
+    let rows = reader.and_then(|it| it.into_deserialize().collect());
+    Ok(rows.map_err(about(path))?)
 }
 
 /// Serializes a text so that no spreadsheet takes it for a formula.
@@ -67,6 +94,29 @@ pub fn files(path: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
     }
     files.sort();
     Ok(files)
+}
+
+/// The machine, in a line.
+pub fn hardware() -> String {
+    let field = |file: &str, name: &str| {
+        let text = std::fs::read_to_string(file).ok()?;
+        let line = text.lines().find(|line| line.starts_with(name))?;
+        Some(line.split_once(':')?.1.trim().to_owned())
+    };
+    let cores = std::thread::available_parallelism().ok();
+    let memory = field("/proc/meminfo", "MemTotal")
+        .and_then(|total| total.trim_end_matches(" kB").parse::<f64>().ok());
+    let facts = [
+        field("/proc/cpuinfo", "model name"),
+        cores.map(|cores| format!("{cores} logical cores")),
+        memory.map(|kibibytes| format!("{:.0} GiB", kibibytes / f64::from(1 << 20))),
+        Some(format!(
+            "{} {}",
+            std::env::consts::ARCH,
+            std::env::consts::OS
+        )),
+    ];
+    facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 /// Works through the items on so many threads, and gives the results in the items' order.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::{Result, about};
+use crate::{Result, about, support};
 
 /// A line of a records file. It names its model by `file`, by `instance` alone, or by the
 /// `parameters` and `values` of a uniform model without constraints.
@@ -39,11 +39,9 @@ pub struct Case {
 /// The records whose models are in `folder` or need no file, in the file's order.
 pub fn read(folder: &Path, records: &Path) -> Result<Vec<Case>> {
     let folder = folder.canonicalize().map_err(about(folder))?;
-    let mut builder = csv::ReaderBuilder::new();
-    let reader = builder.trim(csv::Trim::All).from_path(records);
     let mut cases = Vec::new();
-    for record in reader.map_err(about(records))?.deserialize() {
-        cases.extend(locate(record.map_err(about(records))?, &folder)?);
+    for record in support::read_csv(records)? {
+        cases.extend(locate(record, &folder)?);
     }
     Ok(cases)
 }

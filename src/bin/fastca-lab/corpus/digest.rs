@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Arguments;
 use super::table::Row;
+use crate::support::hardware;
 
 const HEADER: &str = "\
 | Strength | Models | Below record | At record | Above record | Failed | Proven minimum | Size / best | Size / mean |
@@ -97,28 +98,6 @@ fn settings(rows: &[Row]) -> String {
     let default = default.then(|| "the default budget".to_owned());
     let all: Vec<_> = default.into_iter().chain(described).collect();
     all.join("; ")
-}
-
-fn hardware() -> String {
-    let field = |file: &str, name: &str| {
-        let text = std::fs::read_to_string(file).ok()?;
-        let line = text.lines().find(|line| line.starts_with(name))?;
-        Some(line.split_once(':')?.1.trim().to_owned())
-    };
-    let cores = std::thread::available_parallelism().ok();
-    let memory = field("/proc/meminfo", "MemTotal")
-        .and_then(|total| total.trim_end_matches(" kB").parse::<f64>().ok());
-    let facts = [
-        field("/proc/cpuinfo", "model name"),
-        cores.map(|cores| format!("{cores} logical cores")),
-        memory.map(|kibibytes| format!("{:.0} GiB", kibibytes / f64::from(1 << 20))),
-        Some(format!(
-            "{} {}",
-            std::env::consts::ARCH,
-            std::env::consts::OS
-        )),
-    ];
-    facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 #[cfg(test)]

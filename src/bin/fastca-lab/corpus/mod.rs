@@ -14,7 +14,8 @@ use clap::{Args, ValueEnum};
 
 use self::cases::Case;
 use self::table::Table;
-use crate::{Result, about, amounts};
+use crate::product::Binary;
+use crate::{Result, amounts, support};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -67,9 +68,8 @@ pub struct Arguments {
     /// Keep the arrays in this folder, as INSTANCE-tT.csv
     #[arg(long, value_name = "FOLDER")]
     keep: Option<PathBuf>,
-    /// The command to measure [default: the fastca beside this program]
-    #[arg(long, value_name = "PATH")]
-    binary: Option<PathBuf>,
+    #[command(flatten)]
+    binary: Binary,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -130,27 +130,15 @@ pub fn run(arguments: &Arguments) -> Result<bool> {
         return Err("no record at these strengths has its model in the folder".into());
     }
     for folder in arguments.keep.iter().chain([&arguments.tables]) {
-        std::fs::create_dir_all(folder).map_err(about(folder))?;
+        support::create_folder(folder)?;
     }
     let table = Mutex::new(Table::open(arguments, &cases)?);
-    let queue = Mutex::new(selected.iter());
-    let next = || queue.lock().expect("no job panicked").next();
-    let work = || -> Result<bool> {
-        let mut all_right = true;
-        while let Some(case) = next() {
-            let row = trial::run(case, arguments)?;
-            eprintln!("{row}");
-            all_right &= row.failure.is_empty();
-            table.lock().expect("no job panicked").put(row)?;
-        }
-        Ok(all_right)
-    };
-    std::thread::scope(|scope| {
-        let count = arguments.jobs.get().min(selected.len());
-        let jobs: Vec<_> = (0..count).map(|_| scope.spawn(work)).collect();
-        let mut ends = jobs
-            .into_iter()
-            .map(|job| job.join().expect("no job panicked"));
-        ends.try_fold(true, |all_right, end| Ok(end? && all_right))
-    })
+    let results = support::map(&selected, arguments.jobs, |case| {
+        let row = trial::run(case, arguments)?;
+        eprintln!("{row}");
+        let is_right = row.failure.is_empty();
+        table.lock().expect("no job panicked").put(row)?;
+        Ok(is_right)
+    })?;
+    Ok(!results.contains(&false))
 }

@@ -1,15 +1,13 @@
 //! The table of results, which is on disk again after each row.
 
 use std::fmt;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use atomic_write_file::AtomicWriteFile;
 use serde::{Deserialize, Serialize};
 
 use super::cases::Case;
 use super::{Arguments, digest};
-use crate::{Result, about};
+use crate::{Result, support};
 
 /// A run beside its record. Each row holds its settings, as a rerun may use others.
 #[derive(Default, Deserialize, Serialize)]
@@ -100,9 +98,7 @@ impl<'a> Table<'a> {
         };
         let path = table.path("csv");
         if !arguments.only.is_empty() && path.exists() {
-            let reader = csv::Reader::from_path(&path).map_err(about(&path))?;
-            let rows: csv::Result<_> = reader.into_deserialize().collect();
-            table.rows = rows.map_err(about(&path))?;
+            table.rows = support::read_csv(&path)?;
         }
         Ok(table)
     }
@@ -115,23 +111,12 @@ impl<'a> Table<'a> {
             let mut cases = self.cases.iter();
             cases.position(|case| row.key() == (&case.instance, &case.file, case.record.strength))
         });
-        let mut csv = csv::Writer::from_writer(Vec::new());
-        self.rows.iter().try_for_each(|row| csv.serialize(row))?;
-        save(&self.path("csv"), &csv.into_inner()?)?;
-        let page = digest::page(&self.rows, self.arguments);
-        save(&self.path("md"), page.as_bytes())
+        support::write_csv(&self.path("csv"), &self.rows)?;
+        support::save(&self.path("md"), digest::page(&self.rows, self.arguments))
     }
 
     fn path(&self, extension: &str) -> PathBuf {
         let name = format!("{}.{extension}", self.arguments.name);
         self.arguments.tables.join(name)
     }
-}
-
-fn save(path: &Path, content: &[u8]) -> Result<()> {
-    let saved = AtomicWriteFile::open(path).and_then(|mut file| {
-        file.write_all(content)?;
-        file.commit()
-    });
-    Ok(saved.map_err(about(path))?)
 }

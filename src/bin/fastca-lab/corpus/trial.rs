@@ -1,6 +1,6 @@
 //! One run of `fastca`, and one of `fastca check` on what it wrote.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Output};
 
 use serde::Deserialize;
@@ -37,7 +37,7 @@ pub fn run(case: &Case, arguments: &Arguments) -> Result<Row> {
     let array = (arguments.keep.as_deref().unwrap_or(scratch.path()))
         .join(format!("{name}-t{}.csv", case.record.strength));
     let summary = scratch.path().join("summary.json");
-    let binary = binary(arguments)?;
+    let binary = arguments.binary.path()?;
     let command = |name: &str| {
         let mut command = Command::new(&binary);
         command.arg(name).arg(&model).arg("--quiet");
@@ -76,14 +76,6 @@ pub fn run(case: &Case, arguments: &Arguments) -> Result<Row> {
         peak_memory_mb: (summary.peak_memory_bytes)
             .map(|bytes| (bytes as f64 / 1e5).round() / 10.0),
         ..row
-    })
-}
-
-fn binary(arguments: &Arguments) -> Result<PathBuf> {
-    Ok(match &arguments.binary {
-        Some(path) => path.clone(),
-        None => (std::env::current_exe()?)
-            .with_file_name(format!("fastca{}", std::env::consts::EXE_SUFFIX)),
     })
 }
 

@@ -9,10 +9,10 @@ use rand::seq::IndexedRandom;
 use super::formulas::{self, Type};
 use super::instance::Instance;
 use super::model::Model;
-use super::process::{End, Limits};
-use super::tools::{self, Tool};
 use crate::cnf::Cnf;
+use crate::process::{End, Limits};
 use crate::support::{self, Rng};
+use crate::tools::{self, Tool};
 use crate::{Result, about};
 
 #[derive(Args)]

@@ -11,17 +11,16 @@ mod formulas;
 mod generate;
 mod instance;
 mod model;
-mod process;
 mod referee;
 mod report;
 mod rule;
 mod run;
 mod shrink;
-mod tools;
 mod verdict;
 
 use clap::Subcommand;
 
+pub use self::instance::EXTENSIONS;
 use crate::Result;
 
 #[derive(Subcommand)]

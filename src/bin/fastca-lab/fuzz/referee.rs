@@ -9,10 +9,10 @@ use super::array::Demands;
 use super::bound::{self, Bound};
 use super::brute;
 use super::instance::Instance;
-use super::process::{Limits, Output};
-use super::tools::Tool;
-use super::verdict::{Fault, Kind, Pass, Verdict};
+use super::verdict::{Fault, Kind, Pass, Verdict, exit_code};
+use crate::process::{Limits, Output};
 use crate::ratio::Ratio;
+use crate::tools::Tool;
 use crate::{Result, support};
 
 /// Counters end with these when they have an answer: fastca's two, and those of SAT solvers.
@@ -88,10 +88,7 @@ impl Referee<'_> {
         ];
         let words = tool.words(&[&values, more].concat())?;
         let mut output = self.limits.run(&words, tool.folder(), scratch)?;
-        // Tables should not depend on where the files lay.
-        for folder in [scratch.join(""), file.with_file_name("")] {
-            output.text = output.text.replace(&*folder.to_string_lossy(), "");
-        }
+        output.hide_folders(&[scratch.to_owned(), file.with_file_name("")]);
         Ok(output)
     }
 
@@ -107,7 +104,7 @@ impl Referee<'_> {
         let mut runs = Vec::new();
         for tool in tools.filter(|tool| tool.takes(&extension)) {
             let output = self.run(tool, question, tempfile::tempdir()?.path(), &[])?;
-            let answer = (output.code(&COUNTER_CODES))
+            let answer = exit_code(&output, &COUNTER_CODES)
                 .and_then(|_| Answer::read(&output.text, tool.is_exact, self.tolerance));
             runs.push((&tool.label, output.seconds, answer));
         }
@@ -161,7 +158,7 @@ impl Referee<'_> {
                 ("{SUMMARY}", summary.display().to_string()),
             ];
             let output = self.run(tool, question, scratch.path(), &values)?;
-            let array = match output.code(&[0, NO_ROW, due]) {
+            let array = match exit_code(&output, &[0, NO_ROW, due]) {
                 Ok(code) if code != due => {
                     Err(Kind::WrongStatus.because(format!("exit code {code} in place of {due}")))
                 }

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::instance::{EXTENSIONS, Instance};
-use super::process::Limits;
 use super::referee::{Question, Referee};
 use super::report::{self, Finding};
 use super::shrink::shrink;
-use super::tools::{self, Tool};
 use super::verdict::{Kind, Verdict};
+use crate::process::Limits;
+use crate::product::Binary;
+use crate::tools::{self, Tool};
 use crate::{Result, amounts, support};
 
 /// Each try at shrinking a time-out may take the whole limit.
@@ -32,9 +33,8 @@ pub struct Arguments {
     /// A JSON file of outside generators of arrays
     #[arg(long, value_name = "FILE")]
     arrays: Option<PathBuf>,
-    /// The fastca command to test [default: the one beside this program]
-    #[arg(long, value_name = "PATH")]
-    binary: Option<PathBuf>,
+    #[command(flatten)]
+    binary: Binary,
     /// Run only the tools with these labels, such as fastca-count or fastca-generate
     #[arg(long, value_name = "LABEL,...", value_delimiter = ',')]
     only: Vec<String>,
@@ -167,9 +167,7 @@ impl Arguments {
         if verifiers.len() > 1 {
             return Err("the file of --verifier must name one counter".into());
         }
-        let beside = format!("fastca{}", std::env::consts::EXE_SUFFIX);
-        let beside = std::env::current_exe()?.with_file_name(beside);
-        let binary = self.binary.as_ref().unwrap_or(&beside);
+        let binary = &self.binary.path()?;
         let steps = self.steps.map(|steps| format!("--steps {steps}"));
         let flags = format!(
             "-t {{STRENGTH}} --seed {{SEED}} --threads {{THREADS}} -o {{ARRAY}} \
@@ -211,7 +209,7 @@ impl Arguments {
             ("counters", self.counters.as_ref().map(text)),
             ("verifier", self.verifier.as_ref().map(text)),
             ("arrays", self.arrays.as_ref().map(text)),
-            ("binary", self.binary.as_ref().map(text)),
+            ("binary", self.binary.given.as_ref().map(text)),
             ("only", self.only.first().map(|_| self.only.join(","))),
             ("strength", Some(strengths.join(","))),
             ("steps", self.steps.map(|steps| steps.to_string())),

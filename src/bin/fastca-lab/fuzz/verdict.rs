@@ -2,6 +2,17 @@
 
 use std::fmt;
 
+use crate::process::{End, Output};
+
+/// What Rust, C++, Python and C say when an allocation fails.
+const OUT_OF_MEMORY: [&str; 5] = [
+    "memory allocation of",
+    "bad_alloc",
+    "MemoryError",
+    "out of memory",
+    "Cannot allocate memory",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Crash,
@@ -44,6 +55,17 @@ pub struct Verdict {
     pub expected: String,
     pub seconds: f64,
     pub result: Result<Pass, Fault>,
+}
+
+/// A run's exit code, if it is one of those that go with an answer.
+pub fn exit_code(output: &Output, allowed: &[i32]) -> Result<i32, Fault> {
+    let kind = match output.end {
+        End::Exit(code) if allowed.contains(&code) => return Ok(code),
+        End::TimeOut => Kind::TimeOut,
+        _ if OUT_OF_MEMORY.iter().any(|sign| output.text.contains(sign)) => Kind::MemoryOut,
+        _ => Kind::Crash,
+    };
+    Err(kind.because(output))
 }
 
 impl Kind {

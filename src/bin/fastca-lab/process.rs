@@ -2,33 +2,26 @@
 
 use std::fmt;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use wait_timeout::ChildExt;
 
-use super::verdict::{Fault, Kind};
+use crate::meter::Cost;
 use crate::{Result, amounts};
 
 /// A tool that waits uses no CPU time. It is ended after this many times its limit, which leaves
 /// room for a busy machine.
 const PATIENCE: u32 = 3;
 /// The most that a tool may write to one file, in blocks of 512 bytes.
-const MAX_BLOCKS: u32 = 1 << 17;
+const MAX_BLOCKS: u32 = 1 << 20;
 /// How a shell reports the signal for spent CPU time.
 const OUT_OF_CPU: i32 = 128 + 24;
 /// The shell's exit codes for a program that it could not start.
-const NOT_STARTED: [i32; 2] = [126, 127];
-/// What Rust, C++, Python and C say when an allocation fails.
-const OUT_OF_MEMORY: [&str; 5] = [
-    "memory allocation of",
-    "bad_alloc",
-    "MemoryError",
-    "out of memory",
-    "Cannot allocate memory",
-];
+const NOT_STARTED: [i32; 2] = [126, NOT_FOUND];
+pub const NOT_FOUND: i32 = 127;
 
 #[derive(Args)]
 pub struct Limits {
@@ -61,6 +54,17 @@ impl Limits {
 
     /// Runs a command in `folder`, and keeps its output in `scratch`.
     pub fn run(&self, words: &[String], folder: &Path, scratch: &Path) -> Result<Output> {
+        self.run_as(&[], words, folder, scratch)
+    }
+
+    /// `wrapper` is a command that runs the rest.
+    fn run_as(
+        &self,
+        wrapper: &[String],
+        words: &[String],
+        folder: &Path,
+        scratch: &Path,
+    ) -> Result<Output> {
         let path = scratch.join("output.log");
         let log = File::create(&path)?;
         let script = format!(
@@ -70,7 +74,10 @@ impl Limits {
             u64::from(self.memory) * 1024,
         );
         let mut command = Command::new("sh");
-        command.args(["-c", &script, "sh"]).args(words);
+        command
+            .args(["-c", &script, "sh"])
+            .args(wrapper)
+            .args(words);
         command.current_dir(folder).stdin(Stdio::null());
         command.stdout(log.try_clone()?).stderr(log);
         #[cfg(unix)]
@@ -89,6 +96,23 @@ impl Limits {
         }
         Ok(output)
     }
+
+    /// Runs a command in the same way, and also gives its cost, unless it had to be ended.
+    pub fn measure(
+        &self,
+        words: &[String],
+        folder: &Path,
+        scratch: &Path,
+    ) -> Result<(Output, Option<Cost>)> {
+        let path = scratch.join("cost.json");
+        let [lab, file] = [&std::env::current_exe()?, &path].map(|it| it.display().to_string());
+        let meter = [lab, "meter".into(), file, "--".into()];
+        let output = self.run_as(&meter, words, folder, scratch)?;
+        let cost = std::fs::read(path)
+            .ok()
+            .map(|it| serde_json::from_slice(&it));
+        Ok((output, cost.transpose()?))
+    }
 }
 
 /// Ends a child, with all that it started.
@@ -100,30 +124,31 @@ fn end_group(child: &mut Child) -> Result<End> {
     Ok(End::TimeOut)
 }
 
+/// The exit code, or 128 plus the signal.
+pub fn shell_code(status: ExitStatus) -> i32 {
+    #[cfg(unix)]
+    let signal = std::os::unix::process::ExitStatusExt::signal(&status);
+    #[cfg(not(unix))]
+    let signal = None;
+    status.code().unwrap_or(128 + signal.unwrap_or(0))
+}
+
 impl End {
     fn of(status: ExitStatus) -> Self {
-        #[cfg(unix)]
-        let signal = std::os::unix::process::ExitStatusExt::signal(&status);
-        #[cfg(not(unix))]
-        let signal = None;
-        match status.code().or(signal.map(|signal: i32| 128 + signal)) {
-            Some(OUT_OF_CPU) => Self::TimeOut,
-            Some(code @ ..128) => Self::Exit(code),
-            code => Self::Signal(code.map_or(0, |code| code - 128)),
+        match shell_code(status) {
+            OUT_OF_CPU => Self::TimeOut,
+            code @ ..128 => Self::Exit(code),
+            code => Self::Signal(code - 128),
         }
     }
 }
 
 impl Output {
-    /// The exit code, if it is one of those that go with an answer.
-    pub fn code(&self, allowed: &[i32]) -> std::result::Result<i32, Fault> {
-        let kind = match self.end {
-            End::Exit(code) if allowed.contains(&code) => return Ok(code),
-            End::TimeOut => Kind::TimeOut,
-            _ if OUT_OF_MEMORY.iter().any(|sign| self.text.contains(sign)) => Kind::MemoryOut,
-            _ => Kind::Crash,
-        };
-        Err(kind.because(self))
+    /// Cuts paths down to their file names, so that tables do not depend on where the files lay.
+    pub fn hide_folders(&mut self, folders: &[PathBuf]) {
+        for folder in folders {
+            self.text = self.text.replace(&*folder.join("").to_string_lossy(), "");
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::instance::EXTENSIONS;
+use crate::fuzz::EXTENSIONS;
 use crate::{Result, about, support};
 
 pub struct Tool {
