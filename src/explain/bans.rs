@@ -183,14 +183,10 @@ impl<'a> Survey<'a> {
         stated
     }
 
-    /// Only values that long clauses link can make a ban of more than two.
     fn wider(&mut self, strength: usize) -> Result<()> {
         let problem = self.problem;
         let component = |value: u32| problem.components[self.layout.column(value) as usize];
-        let mut linked = vec![false; problem.components.len()];
-        for clause in problem.rules.long_clauses().iter() {
-            linked[component(clause[0].value()) as usize] = true;
-        }
+        let linked = problem.may_have_wide_bans();
         let mut values: Vec<u32> = self.live.ones().collect();
         values.retain(|&value| linked[component(value) as usize]);
         values.sort_by_key(|&value| component(value));

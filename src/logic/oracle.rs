@@ -17,6 +17,8 @@ const MAX_REMEMBERED: usize = 1 << 20;
 /// Tries the table of pairs, then earlier answers, then mending a row, and last the solver.
 pub(crate) struct Oracle<'a> {
     problem: &'a Problem,
+    /// See [`Problem::may_have_wide_bans`]. Empty if no component does.
+    wide_bans: Vec<bool>,
     draft: Draft<'a>,
     solver: Option<Solver<'a>>,
     known: FxHashMap<Tuple, bool>,
@@ -26,8 +28,13 @@ pub(crate) struct Oracle<'a> {
 
 impl<'a> Oracle<'a> {
     pub fn new(problem: &'a Problem, cancel: Cancel<'a>) -> Self {
+        let mut wide_bans = problem.may_have_wide_bans();
+        if !wide_bans.contains(&true) {
+            wide_bans.clear();
+        }
         Self {
             problem,
+            wide_bans,
             draft: Draft::new(&problem.rules, &problem.valid_row),
             solver: None,
             known: FxHashMap::default(),
@@ -39,7 +46,7 @@ impl<'a> Oracle<'a> {
     /// Whether a valid row holds these covered values, which are live and conflict in no pair.
     pub fn allows(&mut self, tuple: &[u32]) -> Result<bool> {
         let problem = self.problem;
-        if tuple.len() < 3 || problem.rules.long_clauses().len() == 0 {
+        if tuple.len() < 3 || self.wide_bans.is_empty() {
             return Ok(true);
         }
         let component =
@@ -47,7 +54,8 @@ impl<'a> Oracle<'a> {
         let mut sorted = Tuple::from_slice(tuple);
         sorted.sort_unstable_by_key(|value| (component(value), *value));
         for part in sorted.chunk_by(|left, right| component(left) == component(right)) {
-            if part.len() >= 3 && !self.allows_part(part, part.len() < tuple.len())? {
+            let is_in_doubt = part.len() >= 3 && self.wide_bans[component(&part[0]) as usize];
+            if is_in_doubt && !self.allows_part(part, part.len() < tuple.len())? {
                 return Ok(false);
             }
         }

@@ -223,6 +223,24 @@ impl Problem {
         &self.rules.layout
     }
 
+    /// By component, whether it may forbid values together although it allows each two of them.
+    ///
+    /// Only clauses of two literals over two-valued columns never do. With more values, three
+    /// cells can each rule out one value of a fourth column and so leave it none.
+    pub fn may_have_wide_bans(&self) -> Vec<bool> {
+        let (layout, rules) = (self.layout(), &self.rules);
+        let is_live = |&value: &u32| !rules.conflicts.is_dead(value);
+        let many_valued = (0..layout.columns() as u32).filter(|&column| {
+            rules.is_constrained(column) && layout.range(column).filter(is_live).count() > 2
+        });
+        let long = rules.long_clauses().iter();
+        let mut may = vec![false; layout.columns()];
+        for column in many_valued.chain(long.map(|clause| layout.column(clause[0].value()))) {
+            may[self.components[column as usize] as usize] = true;
+        }
+        may
+    }
+
     /// The values that stand for these cells of the model, unless one of them is dead.
     pub fn translate(&self, cells: &[(usize, u32)]) -> Option<Tuple> {
         let mut values = Tuple::new();

@@ -276,3 +276,19 @@ fn a_feature_tree_is_put_in_words_and_is_never_idle() {
         "nothing new: 1\n  line 8: Spit => Grill\n      given line 6: if Spit=1 then Grill=1\n",
     );
 }
+
+#[test]
+fn rules_on_pairs_can_ban_a_triple() {
+    let sandbox = Sandbox::new();
+    let parameters = "a: 0, 1, 2\nb: 0, 1, 2\nc: 0, 1, 2\nd: 0, 1, 2\n";
+    sandbox.write(
+        "m",
+        &format!("{parameters}[a] <> [d];\n[b] <> [d];\n[c] <> [d];"),
+    );
+    let found = sandbox.run("explain m -t 3", 0).out;
+    assert_holds(&found, "several rules forbid together: 6\n  a=0, b=1, c=2");
+    // 21 triples of a, b and c, and 12 for each two of them with d.
+    assert_holds(&found, "at strength 3: 57 ");
+    sandbox.run("m -t 3 -o s.csv", 0);
+    sandbox.run("check m s.csv -t 3", 0);
+}
