@@ -6,6 +6,9 @@ use crate::error::{Diagnostic, Result};
 pub(crate) const MAX_VALUES: usize = 100_000;
 /// Literals in the clauses of all rules together.
 pub(crate) const MAX_LITERALS: usize = 50_000_000;
+/// Pairs of operands that the arithmetic of one comparison may have. Each takes some tens of
+/// nanoseconds to work out, and up to a clause.
+pub(crate) const MAX_CASES: usize = 16_000_000;
 /// Combinations to scan, before the rules are taken into account.
 const MAX_TUPLES: f64 = 1e13;
 /// Rows times values in the smallest array that the largest parameters allow, rules aside.

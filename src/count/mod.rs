@@ -37,7 +37,7 @@ pub(crate) use sampler::Sampler;
 pub use weights::Weights;
 
 use crate::error::{Diagnostic, Error, Result};
-use crate::logic::encode::{Encoding, encode};
+use crate::logic::encode::{Encoding, encode_for_counting};
 use crate::logic::solver::Solver;
 use crate::model::{Model, Parameter, Role};
 use crate::search::budget::Observer;
@@ -122,7 +122,7 @@ fn encode_configurations(model: &Model) -> Result<Configurations> {
     tally::add_tallies(&mut whole);
     let roles = whole.parameters.iter().map(|parameter| parameter.role);
     Ok(Configurations {
-        encoding: encode(&whole)?,
+        encoding: encode_for_counting(&whole)?,
         counted: roles.map(|role| role != Role::Hidden).collect(),
         parameters: model.parameters.len(),
     })

@@ -223,13 +223,7 @@ pub(crate) fn minimal(
             let new = *columns
                 .entry(old)
                 .or_insert_with(|| layout.push(whole.size(old)));
-            let value = layout.value(new as usize, whole.position(literal.value()));
-            let same_sign = if literal.is_negative() {
-                Literal::is_not
-            } else {
-                Literal::is
-            };
-            same_sign(value)
+            literal.with(layout.value(new as usize, whole.position(literal.value())))
         });
         literals.collect()
     };

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::bits::Bits;
+use crate::bits::{Bits, set_of};
 use crate::lists::Lists;
 
 /// Numbers the values of all columns consecutively.
@@ -139,6 +139,32 @@ impl Layout {
             .map_or(Literal::is_not(value), Literal::is)
     }
 
+    /// The literals that a clause in normal form has on a column.
+    #[inline]
+    pub fn literals_on<'a>(&self, column: u32, clause: &'a [Literal]) -> &'a [Literal] {
+        let range = self.range(column);
+        let rest = &clause[clause.partition_point(|literal| literal.value() < range.start)..];
+        &rest[..rest.partition_point(|literal| literal.value() < range.end)]
+    }
+
+    /// The literals of a clause in normal form, column by column.
+    pub fn runs<'a>(&'a self, clause: &'a [Literal]) -> impl Iterator<Item = &'a [Literal]> {
+        clause.chunk_by(|left, right| self.column(left.value()) == self.column(right.value()))
+    }
+
+    /// The values that make all of one column's literals false.
+    #[inline]
+    pub fn falsifiers<'a>(&self, run: &'a [Literal]) -> impl Iterator<Item = u32> + use<'a> {
+        let first = run[0];
+        let candidates = if first.is_negative() {
+            first.value()..first.value() + 1
+        } else {
+            self.range(self.column(first.value()))
+        };
+        let mut literals = run.iter().peekable();
+        candidates.filter(move |&value| literals.next_if_eq(&&Literal::is(value)).is_none())
+    }
+
     /// The one value that makes a literal false, if there is just one.
     pub fn falsifier(&self, literal: Literal) -> Option<u32> {
         if literal.is_negative() {
@@ -174,6 +200,11 @@ impl Literal {
         self.0 & 1 == 1
     }
 
+    /// The same about another value.
+    pub fn with(self, value: u32) -> Self {
+        Self(value << 1 | self.0 & 1)
+    }
+
     /// A dense number, below twice the number of values.
     #[inline(always)]
     pub fn code(self) -> u32 {
@@ -195,6 +226,13 @@ pub(crate) struct Formula {
 }
 
 impl Formula {
+    /// The set of the columns that some clause names.
+    pub fn named_columns(&self) -> Vec<u64> {
+        let literals = self.clauses.iter().flatten();
+        let columns = literals.map(|literal| self.layout.column(literal.value()));
+        set_of(self.layout.columns(), columns)
+    }
+
     /// For each column, a label that it shares with exactly those that clauses link it to.
     pub fn components(&self) -> Vec<u32> {
         fn root(parents: &mut [u32], mut column: u32) -> u32 {
@@ -219,7 +257,6 @@ impl Formula {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bits::set_of;
 
     #[test]
     fn normal_form_keeps_the_meaning_of_every_clause() {

@@ -27,30 +27,41 @@ impl Implications {
 
     pub fn new(rules: &Rules, values: &[u64]) -> Self {
         let count = rules.layout.values();
-        let mut implied = BitMatrix::new(count, count);
+        let implied_by = |strong| {
+            let implied = rules.conflicts.implied(&rules.layout, strong);
+            implied.filter(|&weak| values.has(weak))
+        };
+        // Values that imply nothing share the first set, which stays empty.
+        let (mut places, mut sets) = (vec![0; count], 1);
+        for strong in values.ones().filter(|&it| implied_by(it).next().is_some()) {
+            places[strong as usize] = sets;
+            sets += 1;
+        }
+        let mut implied = BitMatrix::new(sets as usize, count);
+        let mut sizes = vec![0; count];
         for strong in values.ones() {
-            for weak in rules
-                .conflicts
-                .implied(&rules.layout, strong)
-                .filter(|&weak| values.has(weak))
-            {
+            for weak in implied_by(strong) {
                 // Of two equivalent values, the earlier stands in for the later.
-                if !implied.set(weak).has(strong) {
-                    implied.set_mut(strong).add(weak);
+                if weak > strong || !implied.set(places[weak as usize]).has(strong) {
+                    implied.set_mut(places[strong as usize]).add(weak);
+                    sizes[strong as usize] += 1;
                 }
             }
         }
-        let sizes: Vec<usize> = implied.iter().map(Bits::size).collect();
         let mut weaker = Lists::default();
         let mut indirect = vec![0; implied.words()];
-        for all in implied.iter() {
-            let mut direct: Vec<u32> = all.ones().collect();
+        for &place in &places {
+            if place == 0 {
+                weaker.push(&[]);
+                continue;
+            }
+            let mut direct: Vec<u32> = implied.set(place).ones().collect();
             direct.sort_by_key(|&weak| std::cmp::Reverse(sizes[weak as usize]));
             indirect.fill(0);
             direct.retain(|&weak| {
                 let is_direct = !indirect.has(weak);
-                if is_direct {
-                    indirect.add_all(implied.set(weak));
+                if is_direct && places[weak as usize] != 0 {
+                    indirect.add_all(implied.set(places[weak as usize]));
                 }
                 is_direct
             });

@@ -8,9 +8,11 @@
 pub(crate) mod conflict;
 pub(crate) mod draft;
 pub(crate) mod encode;
+mod essence;
 pub(crate) mod formula;
 mod implications;
 mod oracle;
+mod pairs;
 pub(crate) mod probe;
 mod problem;
 pub(crate) mod reduce;

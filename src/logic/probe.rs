@@ -1,33 +1,34 @@
 //! Conflicts between values that unit propagation alone can see.
+//!
+//! Each clause over several columns watches two literals of different columns. Once propagation is
+//! done, a watched literal is false only if the clause is sure to hold: a literal is true, or a
+//! column has no value left but those that satisfy it. Taking bans back keeps that so.
 
 use super::Cancel;
 use super::formula::{Formula, Literal};
-use super::rules::Conflicts;
+use super::pairs::Conflicts;
+use crate::bits::Bits;
 use crate::error::{Error, Result};
-use crate::lists::Lists;
 
 /// Propagates each value of a satisfiable formula in turn and records what it rules out.
 pub(crate) fn probe(formula: &Formula, cancel: Cancel<'_>) -> Result<Conflicts> {
     let layout = &formula.layout;
-    let mut conflicts = Conflicts::new(layout);
     let mut state = Propagator::new(formula);
-    // Units need a visit although none of their values has been touched.
-    for clause in formula.clauses.iter() {
-        state.visit(clause);
-    }
-    state.propagate(0);
-    for value in 0..layout.values() as u32 {
+    let mut conflicts = Conflicts::new(formula, &state.trail);
+    let named = formula.named_columns();
+    for value in named.ones().flat_map(|column| layout.range(column)) {
         if cancel() {
             return Err(Error::Cancelled);
         }
-        if state.banned[value as usize] || !state.in_clauses(layout.column(value)) {
+        if state.banned[value as usize] {
             continue;
         }
         let settled = state.trail.len();
-        state.choose(value);
+        state.keep_only(layout.column(value), &[Literal::is(value)]);
+        let past_siblings = state.trail.len();
         let possible = state.propagate(settled);
         if possible {
-            for &other in &state.trail[settled..] {
+            for &other in &state.trail[past_siblings..] {
                 conflicts.add(value, other);
             }
         }
@@ -37,14 +38,24 @@ pub(crate) fn probe(formula: &Formula, cancel: Cancel<'_>) -> Result<Conflicts> 
             state.propagate(settled);
         }
     }
-    conflicts.kill(&state.trail);
+    conflicts.mark_dead(&state.trail);
     Ok(conflicts)
+}
+
+#[derive(Clone, Copy)]
+struct Watch {
+    clause: u32,
+    /// Another of its literals. While that is true, the clause need not be read.
+    blocker: Literal,
 }
 
 struct Propagator<'a> {
     formula: &'a Formula,
-    clauses_with: Lists<u32>,
-    banned: bitvec::vec::BitVec,
+    /// By literal.
+    watches: Vec<Vec<Watch>>,
+    /// By clause.
+    watched: Vec<[Literal; 2]>,
+    banned: Vec<bool>,
     /// For each column, how many of its values are not banned.
     left: Vec<u32>,
     /// For each column, the sum of those values: the value itself once one is left.
@@ -55,32 +66,56 @@ struct Propagator<'a> {
 }
 
 impl<'a> Propagator<'a> {
+    /// With the consequences of the clauses over one column drawn.
     fn new(formula: &'a Formula) -> Self {
         let layout = &formula.layout;
         let ranges = (0..layout.columns() as u32).map(|column| layout.range(column));
-        Self {
+        let mut state = Self {
             formula,
-            clauses_with: formula
-                .clauses
-                .index_by(2 * layout.values(), |literal| literal.code() as usize),
-            banned: bitvec::bitvec![0; layout.values()],
+            watches: vec![Vec::new(); 2 * layout.values()],
+            watched: vec![[Literal::is(0); 2]; formula.clauses.len()],
+            banned: vec![false; layout.values()],
             left: ranges.clone().map(|range| range.len() as u32).collect(),
             sum_left: ranges
                 .map(|range| range.fold(0, u32::wrapping_add))
                 .collect(),
             trail: Vec::new(),
             contradiction: false,
+        };
+        for (clause, literals) in (0..).zip(formula.clauses.iter()) {
+            let (Some(&first), Some(&last)) = (literals.first(), literals.last()) else {
+                continue;
+            };
+            if state.column(first) == state.column(last) {
+                state.keep_only(state.column(first), literals);
+                continue;
+            }
+            state.watched[clause as usize] = [first, last];
+            for (literal, blocker) in [(first, last), (last, first)] {
+                state.watches[literal.code() as usize].push(Watch { clause, blocker });
+            }
+        }
+        state.propagate(0);
+        state
+    }
+
+    fn column(&self, literal: Literal) -> u32 {
+        self.formula.layout.column(literal.value())
+    }
+
+    /// Whether the literal is known to have this truth.
+    #[inline(always)]
+    fn is(&self, truth: bool, literal: Literal) -> bool {
+        let is_banned = self.banned[literal.value() as usize];
+        if truth == literal.is_negative() {
+            is_banned
+        } else {
+            !is_banned && self.left[self.column(literal) as usize] == 1
         }
     }
 
-    fn in_clauses(&self, column: u32) -> bool {
-        let range = self.formula.layout.range(column);
-        (Literal::is(range.start).code()..Literal::is(range.end).code())
-            .any(|code| !self.clauses_with.get(code).is_empty())
-    }
-
     fn ban(&mut self, value: u32) {
-        if !self.banned.replace(value as usize, true) {
+        if !std::mem::replace(&mut self.banned[value as usize], true) {
             let column = self.formula.layout.column(value) as usize;
             self.left[column] -= 1;
             self.sum_left[column] = self.sum_left[column].wrapping_sub(value);
@@ -89,20 +124,18 @@ impl<'a> Propagator<'a> {
         }
     }
 
-    fn choose(&mut self, value: u32) {
+    /// Bans the values of a column that do not satisfy the clause.
+    fn keep_only(&mut self, column: u32, clause: &[Literal]) {
         let layout = &self.formula.layout;
-        for other in layout
-            .range(layout.column(value))
-            .filter(|&other| other != value)
-        {
-            self.ban(other);
+        for value in layout.falsifiers(layout.literals_on(column, clause)) {
+            self.ban(value);
         }
     }
 
     fn undo(&mut self, length: usize) {
         for value in self.trail.drain(length..) {
             let column = self.formula.layout.column(value) as usize;
-            self.banned.set(value as usize, false);
+            self.banned[value as usize] = false;
             self.left[column] += 1;
             self.sum_left[column] = self.sum_left[column].wrapping_add(value);
         }
@@ -111,56 +144,47 @@ impl<'a> Propagator<'a> {
 
     /// Draws the consequences of the trail from `next` on; `false` on a contradiction.
     fn propagate(&mut self, mut next: usize) -> bool {
-        let formula = self.formula;
+        let layout = &self.formula.layout;
         while next < self.trail.len() && !self.contradiction {
             let value = self.trail[next];
             next += 1;
-            let column = formula.layout.column(value);
+            let column = layout.column(value);
             // Of a run of bans in one column, only the last need report the value that is left.
-            let last_of_run = self
-                .trail
-                .get(next)
-                .is_none_or(|&other| formula.layout.column(other) != column);
-            let chosen = (last_of_run && self.left[column as usize] == 1)
-                .then(|| Literal::is_not(self.sum_left[column as usize]));
-            for falsified in [Literal::is(value)].into_iter().chain(chosen) {
-                for position in 0..self.clauses_with.get(falsified.code()).len() {
-                    let clause = self.clauses_with.get(falsified.code())[position];
-                    self.visit(formula.clauses.get(clause));
-                }
+            let following = self.trail.get(next);
+            let ends_run = following.is_none_or(|&other| layout.column(other) != column);
+            self.visit_watches(Literal::is(value));
+            if ends_run && self.left[column as usize] == 1 {
+                self.visit_watches(Literal::is_not(self.sum_left[column as usize]));
             }
         }
         !self.contradiction
     }
 
-    /// If only one column can still satisfy the clause, makes it do so.
-    fn visit(&mut self, clause: &[Literal]) {
-        let layout = &self.formula.layout;
-        let mut open: Option<Literal> = None;
-        for &literal in clause {
-            let column = layout.column(literal.value());
-            let banned = self.banned[literal.value() as usize];
-            if banned || self.left[column as usize] == 1 {
-                if banned == literal.is_negative() {
-                    return;
-                }
-            } else if open
-                .replace(literal)
-                .is_some_and(|other| layout.column(other.value()) != column)
-            {
-                return;
-            }
+    fn visit_watches(&mut self, falsified: Literal) {
+        let mut watches = std::mem::take(&mut self.watches[falsified.code() as usize]);
+        watches.retain_mut(|watch| {
+            self.is(true, watch.blocker) || self.contradiction || self.stays(watch, falsified)
+        });
+        self.watches[falsified.code() as usize] = watches;
+    }
+
+    /// Moves a watch to a literal that is not false, or else makes the other watch's column
+    /// satisfy the clause.
+    fn stays(&mut self, watch: &mut Watch, falsified: Literal) -> bool {
+        let [first, second] = self.watched[watch.clause as usize];
+        let other = if first == falsified { second } else { first };
+        watch.blocker = other;
+        if self.is(true, other) {
+            return true;
         }
-        match open {
-            None => self.contradiction = true,
-            Some(literal) if literal.is_negative() => self.ban(literal.value()),
-            Some(literal) => {
-                for value in layout.range(layout.column(literal.value())) {
-                    if clause.binary_search(&Literal::is(value)).is_err() {
-                        self.ban(value);
-                    }
-                }
-            }
-        }
+        let (clause, column) = (self.formula.clauses.get(watch.clause), self.column(other));
+        let is_open = |&&it: &&Literal| !self.is(false, it) && self.column(it) != column;
+        let Some(&next) = clause.iter().find(is_open) else {
+            self.keep_only(column, clause);
+            return true;
+        };
+        self.watched[watch.clause as usize] = [next, other];
+        self.watches[next.code() as usize].push(*watch);
+        false
     }
 }

@@ -1,23 +1,18 @@
 //! What there is to cover, in the engine's numbering, and the way back to the user's.
 
-use rand::SeedableRng;
-
 use super::conflict::conflicting_rules;
 use super::encode::{Encoding, encode};
+use super::essence::Essence;
 use super::formula::{Formula, Layout};
 use super::oracle::Oracle;
-use super::probe::probe;
-use super::reduce::{Image, Reduction, reduce};
-use super::rules::{Conflicts, Rules};
-use super::settle::settle;
+use super::reduce::Image;
+use super::rules::Rules;
 use super::solver::Solver;
-use super::twins::Twins;
 use super::{Cancel, Tuple};
 use crate::bits::{Bits, set_of};
 use crate::error::{Diagnostic, Error, Result};
 use crate::limits;
 use crate::model::{Model, Pattern};
-use crate::random::Rng;
 
 /// Columns whose every possible combination of `strength` values must be covered.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,32 +54,21 @@ pub(crate) struct Problem {
 
 impl Problem {
     /// The model without dead values, fixed columns and mirrored ones. Its covered columns come
-    /// first, by falling size, and no scope follows from the first.
+    /// first, by falling size, and no scope follows from the first. If nothing is to be covered
+    /// above strength 1, its table may lack conflicts.
     pub fn reduced(model: &Model, strength: usize, cancel: Cancel<'_>) -> Result<Self> {
         let (encoding, row) = satisfiable(model, cancel)?;
         let covered = covered_values(model, &encoding.formula.layout);
-        // Propagation finds most of what can go, and the costly exact table then has less to do.
-        let rough = reduce(
-            &encoding.formula,
-            &probe(&encoding.formula, cancel)?,
-            &covered,
+        // At strength 1 nobody asks about pairs, and wide ranges have millions.
+        let needs_pairs = model.demands(strength)?.iter().any(|it| it.strength > 1);
+        let essence = Essence::new(&encoding.formula, &covered, needs_pairs, &row, cancel)?;
+        let mut problem = Self::assemble(
+            &encoding,
+            essence.formula,
+            essence.rules,
+            essence.row,
+            essence.images,
         );
-        let (covered, row) = (rough.set(&covered), rough.set(&row));
-        let Reduction {
-            formula,
-            conflicts,
-            images,
-        } = rough;
-        let rules = settled(&formula, conflicts, &covered, &row, cancel)?;
-        let exact = reduce(&formula, &rules.conflicts, &covered);
-        drop(rules);
-        let images = images
-            .into_iter()
-            .map(|image| exact.follow(image))
-            .collect();
-        let row = exact.set(&row);
-        let rules = Rules::new(&exact.formula, exact.conflicts);
-        let mut problem = Self::assemble(&encoding, exact.formula, rules, row, images);
         let mut scopes = problem.translate_demands(model, strength)?;
         if let Some(first) = scopes.first().cloned() {
             let others = scopes.split_off(1).into_iter();
@@ -100,7 +84,9 @@ impl Problem {
         let (encoding, row) = satisfiable(model, cancel)?;
         let formula = encoding.formula.clone();
         let covered = covered_values(model, &formula.layout);
-        let rules = settled(&formula, probe(&formula, cancel)?, &covered, &row, cancel)?;
+        let essence = Essence::new(&formula, &covered, true, &row, cancel)?;
+        let rules = essence.rules.expanded(&formula, &essence.images);
+        drop(essence);
         let images = (0..formula.layout.values() as u32)
             .map(Image::Value)
             .collect();
@@ -271,29 +257,6 @@ impl Problem {
         };
         (0..parameters as u32).map(cell).collect()
     }
-}
-
-/// Rules whose table of conflicts is exact between the `covered` values. `row` is any valid row.
-fn settled(
-    formula: &Formula,
-    conflicts: Conflicts,
-    covered: &[u64],
-    row: &[u64],
-    cancel: Cancel<'_>,
-) -> Result<Rules> {
-    let twins = Twins::new(formula);
-    let mut rules = Rules::new(formula, conflicts);
-    let rng = &mut Rng::seed_from_u64(0);
-    settle(
-        formula,
-        &mut rules,
-        &twins.leaders(covered),
-        row,
-        rng,
-        cancel,
-    )?;
-    twins.share(&mut rules.conflicts);
-    Ok(rules)
 }
 
 /// The model's clauses with a row that satisfies them.

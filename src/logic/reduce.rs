@@ -3,10 +3,13 @@
 //!
 //! The valid rows before and after correspond one to one.
 
-use rustc_hash::FxHashSet;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::formula::{Formula, Layout, Literal};
-use super::rules::Conflicts;
+use super::pairs::Conflicts;
+use super::rules::Rules;
 use crate::bits::{Bits, set_of};
 use crate::lists::Lists;
 
@@ -24,12 +27,20 @@ pub(crate) enum Image {
 pub(crate) struct Reduction {
     /// Its covered columns come first, the largest of them first.
     pub formula: Formula,
-    pub conflicts: Conflicts,
     /// For each value before the reduction.
     pub images: Vec<Image>,
+    /// For each value after it, one that it stands for.
+    originals: Vec<Image>,
 }
 
 impl Reduction {
+    /// The rules of the reduced formula, from the table that it was reduced by.
+    pub(super) fn rules(&self, conflicts: Conflicts) -> Rules {
+        let carried = conflicts.carried_over(&self.formula, &self.originals);
+        drop(conflicts);
+        Rules::new(&self.formula, carried)
+    }
+
     /// The image of a set of values, such as a row.
     pub fn set(&self, values: &[u64]) -> Vec<u64> {
         let kept = values
@@ -77,7 +88,7 @@ pub(crate) fn reduce(formula: &Formula, conflicts: &Conflicts, covered: &[u64]) 
             images[only as usize] = Image::Always;
         } else if images[values[0] as usize] == Image::Never {
             let column = reduced.push(values.len());
-            originals.extend_from_slice(values);
+            originals.extend(values.iter().copied().map(Image::Value));
             let mirrors = mirrors(layout, conflicts, &live, values);
             for twins in mirrors.iter().map(Vec::as_slice).chain([values]) {
                 // A mirror found from one side only has been placed already.
@@ -90,24 +101,13 @@ pub(crate) fn reduce(formula: &Formula, conflicts: &Conflicts, covered: &[u64]) 
         }
     }
 
-    let mut reduced_conflicts = Conflicts::new(&reduced);
-    let kept = set_of(layout.values(), originals.iter().copied());
-    for (image, &value) in (0..).zip(&originals) {
-        let earlier = conflicts
-            .of(value)
-            .common(&kept)
-            .take_while(|&other| other < value);
-        for other in earlier.filter_map(|other| images[other as usize].value()) {
-            reduced_conflicts.add(image, other);
-        }
-    }
     Reduction {
         formula: Formula {
             clauses: reduce_clauses(&formula.clauses, &images, &reduced),
             layout: reduced,
         },
-        conflicts: reduced_conflicts,
         images,
+        originals,
     }
 }
 
@@ -142,7 +142,7 @@ fn mirrors(
 
 fn reduce_clauses(clauses: &Lists<Literal>, images: &[Image], layout: &Layout) -> Lists<Literal> {
     let mut reduced = Lists::default();
-    let mut distinct = FxHashSet::default();
+    let mut by_hash = FxHashMap::default();
     let mut literals = Vec::new();
     'clauses: for clause in clauses.iter() {
         literals.clear();
@@ -150,12 +150,17 @@ fn reduce_clauses(clauses: &Lists<Literal>, images: &[Image], layout: &Layout) -
             match (images[literal.value() as usize], literal.is_negative()) {
                 (Image::Always, false) | (Image::Never, true) => continue 'clauses,
                 (Image::Always, true) | (Image::Never, false) => {}
-                (Image::Value(value), false) => literals.push(Literal::is(value)),
-                (Image::Value(value), true) => literals.push(Literal::is_not(value)),
+                (Image::Value(value), _) => literals.push(literal.with(value)),
             }
         }
-        if layout.normalize(&mut literals) && distinct.insert(literals.clone()) {
-            reduced.push(&literals);
+        if layout.normalize(&mut literals) {
+            let next = reduced.len() as u32;
+            let alike = *by_hash
+                .entry(FxBuildHasher.hash_one(&literals))
+                .or_insert(next);
+            if alike == next || reduced.get(alike) != literals {
+                reduced.push(&literals);
+            }
         }
     }
     reduced

@@ -6,8 +6,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::formula::Formula;
-use super::rules::Conflicts;
+use super::formula::{Formula, Literal};
+use super::pairs::Conflicts;
 use crate::bits::{Bits, set_of};
 
 pub(super) struct Twins<'a> {
@@ -19,15 +19,14 @@ pub(super) struct Twins<'a> {
 impl<'a> Twins<'a> {
     pub fn new(formula: &'a Formula) -> Self {
         let layout = &formula.layout;
-        let mut occurrences = vec![Vec::new(); layout.values()];
-        for (position, clause) in (0u32..).zip(formula.clauses.iter()) {
-            for literal in clause {
-                occurrences[literal.value() as usize].push((position, literal.is_negative()));
-            }
-        }
+        let occurrences = (formula.clauses).index_by(2 * layout.values(), |it| it.code() as usize);
         let mut kinds: Vec<Vec<u32>> = Vec::new();
         let mut positions = FxHashMap::default();
-        for (value, clauses) in (0..).zip(&occurrences) {
+        let named = formula.named_columns();
+        let many_valued = named.ones().filter(|&column| layout.size(column) > 2);
+        for value in many_valued.flat_map(|column| layout.range(column)) {
+            let clauses =
+                [Literal::is, Literal::is_not].map(|it| occurrences.get(it(value).code()));
             let kind = (positions.entry((layout.column(value), clauses))).or_insert(kinds.len());
             match kinds.get_mut(*kind) {
                 Some(values) => values.push(value),

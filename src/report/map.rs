@@ -62,7 +62,8 @@ impl PairMap {
         for (index, &parameter) in self.parameters.iter().enumerate() {
             for (value, position) in layout.range(parameter as u32).zip(0..) {
                 band_of[value as usize] = index / self.per_band;
-                if Some(position) != model.parameters[parameter].blank {
+                if Some(position) != model.parameters[parameter].blank && !conflicts.is_dead(value)
+                {
                     owed.add(value);
                 }
             }

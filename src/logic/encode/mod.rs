@@ -4,6 +4,11 @@
 //! valid exactly when some choice of them satisfies the clauses. A move has to mend helpers along
 //! with real cells, so a condition gets one only where multiplying it out would be large.
 
+mod compare;
+mod table;
+#[cfg(test)]
+mod tests;
+
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -12,7 +17,7 @@ use super::formula::{Formula, Layout, Literal};
 use crate::error::{Diagnostic, Result};
 use crate::limits;
 use crate::lists::Lists;
-use crate::model::{Arithmetic, Comparison, Expr, Model, Term};
+use crate::model::{Expr, Model};
 
 /// The most clauses that multiplying out a disjunction may give.
 const MAX_PRODUCT: usize = 1024;
@@ -32,16 +37,31 @@ pub(crate) struct Encoding {
     pub clauses_of_rule: Vec<Range<u32>>,
 }
 
+/// Which helpers an encoding may have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Helpers {
+    None,
+    /// Those for arithmetic follow from the parameters.
+    Exact,
+    /// Those for arithmetic may be mere bounds.
+    Loose,
+}
+
 pub(crate) fn encode(model: &Model) -> Result<Encoding> {
-    encode_with(model, true)
+    encode_with(model, Helpers::Loose)
+}
+
+/// Gives arithmetic only helpers that the parameters fix, on which a count can branch.
+pub(crate) fn encode_for_counting(model: &Model) -> Result<Encoding> {
+    encode_with(model, Helpers::Exact)
 }
 
 /// Multiplies every condition out. The rules must hold no arithmetic on two parameters.
 pub(crate) fn encode_without_helpers(model: &Model) -> Result<Encoding> {
-    encode_with(model, false)
+    encode_with(model, Helpers::None)
 }
 
-fn encode_with(model: &Model, uses_helpers: bool) -> Result<Encoding> {
+fn encode_with(model: &Model, helpers: Helpers) -> Result<Encoding> {
     let sizes = model
         .parameters
         .iter()
@@ -50,28 +70,15 @@ fn encode_with(model: &Model, uses_helpers: bool) -> Result<Encoding> {
         layout: Layout::new(sizes),
         clauses: Lists::default(),
         shared: FxHashMap::default(),
-        uses_helpers,
+        helpers,
     };
     limits::check_values(encoder.layout.values())?;
     let mut clauses_of_rule = Vec::with_capacity(model.rules.len());
     for rule in &model.rules {
         let start = encoder.clauses.len() as u32;
         encoder.shared.clear();
-        encoder.assert(&rule.expr).map_err(|TooLarge| {
-            if !uses_helpers {
-                let message = format!(
-                    "multiplied out, the rules up to this one have more than {MAX_FLAT_LITERALS} literals"
-                );
-                return Diagnostic::new(message).at(rule.place.clone());
-            }
-            Diagnostic::new(format!(
-                "the rules up to this one need more than {} literals or {} values as clauses",
-                limits::MAX_LITERALS,
-                limits::MAX_VALUES
-            ))
-            .at(rule.place.clone())
-            .help("give the parameters in its arithmetic fewer values")
-        })?;
+        let asserted = encoder.assert(&rule.expr);
+        asserted.map_err(|excess| excess.in_words(helpers).at(rule.place.clone()))?;
         clauses_of_rule.push(start..encoder.clauses.len() as u32);
     }
     let Encoder {
@@ -83,25 +90,39 @@ fn encode_with(model: &Model, uses_helpers: bool) -> Result<Encoding> {
     })
 }
 
-struct TooLarge;
-type Sized<T> = std::result::Result<T, TooLarge>;
-
-/// A term as a function of at most one column. `None` stands for division by zero.
-struct Table {
-    column: Option<u32>,
-    numbers: Vec<Option<i64>>,
+/// What a model has too much of, with the figure so far.
+enum TooLarge {
+    Cases(usize),
+    Literals(usize),
+    Values(usize),
 }
 
-impl Table {
-    fn at(&self, position: usize) -> Option<i64> {
-        self.numbers[if self.column.is_some() { position } else { 0 }]
-    }
+type Sized<T> = std::result::Result<T, TooLarge>;
 
-    /// Whether the two tables depend on different columns.
-    fn crosses(&self, other: &Self) -> bool {
-        self.column
-            .zip(other.column)
-            .is_some_and(|(ours, theirs)| ours != theirs)
+impl TooLarge {
+    fn in_words(&self, helpers: Helpers) -> Diagnostic {
+        let message = match *self {
+            Self::Cases(cases) => format!(
+                "this rule's arithmetic has {cases} or more cases to work out; the limit is {}",
+                limits::MAX_CASES
+            ),
+            Self::Literals(_) if helpers == Helpers::None => {
+                return Diagnostic::new(format!(
+                    "multiplied out, the rules up to this one have more than {MAX_FLAT_LITERALS} literals"
+                ));
+            }
+            Self::Literals(literals) => format!(
+                "the rules up to this one need {literals} or more literals as clauses; the limit is {}",
+                limits::MAX_LITERALS
+            ),
+            Self::Values(values) => format!(
+                "with their helpers, the rules up to this one need {values} or more values; the limit is {}",
+                limits::MAX_VALUES
+            ),
+        };
+        Diagnostic::new(message).help(
+            "give the parameters in its arithmetic fewer values, such as the ends of their ranges and a few between",
+        )
     }
 }
 
@@ -111,31 +132,47 @@ struct Encoder {
     /// The sides of equivalences, by address and truth. Each is needed twice, so without this the
     /// work would double with every level of nesting.
     shared: FxHashMap<(*const Expr, bool), Cnf>,
-    uses_helpers: bool,
+    helpers: Helpers,
 }
 
 impl Encoder {
     fn assert(&mut self, expr: &Expr) -> Sized<()> {
         let cnf = self.cnf(expr, true)?;
-        cnf.into_iter().try_for_each(|clause| self.emit(clause))
-    }
-
-    fn emit(&mut self, mut clause: Clause) -> Sized<()> {
-        if self.layout.normalize(&mut clause) {
-            self.clauses.push(&clause);
-        }
+        cnf.iter().for_each(|clause| self.clauses.push(clause));
         self.room_for(0)
     }
 
+    fn emit(&mut self, clause: &mut Clause) {
+        if self.layout.normalize(clause) {
+            self.clauses.push(clause);
+        }
+    }
+
     fn room_for(&self, literals: usize) -> Sized<()> {
-        let most = if self.uses_helpers {
-            limits::MAX_LITERALS
-        } else {
-            MAX_FLAT_LITERALS
+        let most = match self.helpers {
+            Helpers::None => MAX_FLAT_LITERALS,
+            Helpers::Exact | Helpers::Loose => limits::MAX_LITERALS,
         };
-        let fits = self.clauses.total().saturating_add(literals) <= most
-            && self.layout.values() <= limits::MAX_VALUES;
-        if fits { Ok(()) } else { Err(TooLarge) }
+        match (
+            self.clauses.total().saturating_add(literals),
+            self.layout.values(),
+        ) {
+            (literals, _) if literals > most => Err(TooLarge::Literals(literals)),
+            (_, values) if values > limits::MAX_VALUES => Err(TooLarge::Values(values)),
+            _ => Ok(()),
+        }
+    }
+
+    /// The literal that a condition has this truth, if it is about one value.
+    fn literal(&self, expr: &Expr, truth: bool) -> Option<Literal> {
+        match expr {
+            Expr::Is(parameter, position) => {
+                let literal = if truth { Literal::is } else { Literal::is_not };
+                Some(literal(self.layout.value(*parameter, *position)))
+            }
+            Expr::Not(inner) => self.literal(inner, !truth),
+            _ => None,
+        }
     }
 
     fn single(&self, mut clause: Clause) -> Cnf {
@@ -146,22 +183,28 @@ impl Encoder {
     /// Clauses that can be satisfied exactly when `expr` has this truth.
     fn cnf(&mut self, expr: &Expr, truth: bool) -> Sized<Cnf> {
         match expr {
-            Expr::Is(parameter, position) => {
-                let value = self.layout.value(*parameter, *position);
-                let literal = if truth { Literal::is } else { Literal::is_not };
-                Ok(self.single(vec![literal(value)]))
-            }
+            Expr::Is(..) => Ok(self.single(Vec::from_iter(self.literal(expr, truth)))),
             Expr::Not(inner) => self.cnf(inner, !truth),
-            Expr::All(parts) | Expr::Any(parts) => {
+            Expr::All(parts) | Expr::Any(parts) if matches!(expr, Expr::All(_)) == truth => {
                 let mut operands = Vec::with_capacity(parts.len());
                 for part in parts {
                     operands.push(self.cnf(part, truth)?);
                 }
-                if matches!(expr, Expr::All(_)) == truth {
-                    Ok(self.conjunction(operands))
-                } else {
-                    self.disjunction(operands)
+                Ok(self.conjunction(operands))
+            }
+            Expr::All(parts) | Expr::Any(parts) => {
+                let (mut literals, mut operands) = (Vec::new(), Vec::new());
+                for part in parts {
+                    match self.literal(part, truth) {
+                        Some(literal) => literals.push(literal),
+                        None => operands.push(self.cnf(part, truth)?),
+                    }
                 }
+                if operands.is_empty() {
+                    return Ok(self.single(literals));
+                }
+                operands.push(self.single(literals));
+                self.disjunction(operands)
             }
             Expr::Iff(left, right) => self.equivalence(left, right, truth),
             Expr::AtMost(most, parts) if truth => self.at_most(*most, parts, true),
@@ -169,7 +212,9 @@ impl Encoder {
                 Some(most_false) => self.at_most(most_false, parts, false),
                 None => Ok(vec![Vec::new()]),
             },
-            Expr::Compare(comparison, left, right) => self.compare(*comparison, left, right, truth),
+            Expr::Compare(comparison, left, right) => {
+                self.compare(*comparison, [left, right], truth)
+            }
         }
     }
 
@@ -229,15 +274,16 @@ impl Encoder {
     fn within(&mut self, most: usize, cnf: Cnf) -> Sized<Cnf> {
         if cnf.len() <= most {
             return Ok(cnf);
-        } else if !self.uses_helpers {
+        } else if self.helpers == Helpers::None {
             return self.room_for(cnf.iter().map(Vec::len).sum()).map(|()| cnf);
         }
         let column = self.layout.push(2);
         let off = self.layout.range(column).start;
         for mut clause in cnf {
             clause.push(Literal::is(off));
-            self.emit(clause)?;
+            self.emit(&mut clause);
         }
+        self.room_for(0)?;
         Ok(vec![vec![Literal::is(off + 1)]])
     }
 
@@ -297,99 +343,5 @@ impl Encoder {
             }
         }
         Ok(so_far.swap_remove(most))
-    }
-
-    fn compare(
-        &mut self,
-        comparison: Comparison,
-        left: &Term,
-        right: &Term,
-        truth: bool,
-    ) -> Sized<Cnf> {
-        let (left, right) = (self.table(left)?, self.table(right)?);
-        let wanted = |left: Option<i64>, right: Option<i64>| {
-            left.zip(right)
-                .is_some_and(|(left, right)| comparison.holds(&left, &right))
-                == truth
-        };
-        if left.crosses(&right) {
-            self.room_for(left.numbers.len() * right.numbers.len())?;
-            let cases = self.values(&left).zip(&left.numbers);
-            let clauses = cases.flat_map(|(value, &number)| {
-                let partners = self.values(&right).zip(&right.numbers);
-                let fitting = partners.filter(|&(_, &other)| wanted(number, other));
-                let literals = fitting.map(|(partner, _)| Literal::is(partner));
-                self.single(literals.chain([Literal::is_not(value)]).collect())
-            });
-            return Ok(clauses.collect());
-        }
-        let Some(column) = left.column.or(right.column) else {
-            let holds = wanted(left.at(0), right.at(0));
-            return Ok(if holds { Vec::new() } else { vec![Vec::new()] });
-        };
-        let values = self.layout.range(column).enumerate();
-        let fitting = values.filter(|&(position, _)| wanted(left.at(position), right.at(position)));
-        Ok(self.single(fitting.map(|(_, value)| Literal::is(value)).collect()))
-    }
-
-    fn values(&self, table: &Table) -> Range<u32> {
-        table
-            .column
-            .map_or(0..0, |column| self.layout.range(column))
-    }
-
-    fn table(&mut self, term: &Term) -> Sized<Table> {
-        match term {
-            Term::Number(number) => Ok(Table {
-                column: None,
-                numbers: vec![Some(*number)],
-            }),
-            Term::Lookup(parameter, numbers) => Ok(Table {
-                column: Some(*parameter as u32),
-                numbers: numbers.iter().copied().map(Some).collect(),
-            }),
-            Term::Apply(operation, left, right) => {
-                let (left, right) = (self.table(left)?, self.table(right)?);
-                self.apply(*operation, &left, &right)
-            }
-        }
-    }
-
-    /// Arithmetic on two columns gets a helper column that holds its result.
-    fn apply(&mut self, operation: Arithmetic, left: &Table, right: &Table) -> Sized<Table> {
-        let result = |left: Option<i64>, right: Option<i64>| operation.apply(left?, right?);
-        if !left.crosses(right) {
-            let positions = 0..left.numbers.len().max(right.numbers.len());
-            return Ok(Table {
-                column: left.column.or(right.column),
-                numbers: positions
-                    .map(|at| result(left.at(at), right.at(at)))
-                    .collect(),
-            });
-        }
-        self.room_for(3 * left.numbers.len() * right.numbers.len())?;
-        let results = left
-            .numbers
-            .iter()
-            .flat_map(|&a| right.numbers.iter().map(move |&b| result(a, b)));
-        let mut numbers: Vec<_> = results.collect();
-        numbers.sort_unstable();
-        numbers.dedup();
-        let column = self.layout.push(numbers.len());
-        for (first, &a) in self.values(left).zip(&left.numbers) {
-            for (second, &b) in self.values(right).zip(&right.numbers) {
-                let position = numbers.partition_point(|&number| number < result(a, b));
-                let outcome = self.layout.value(column as usize, position as u32);
-                self.emit(vec![
-                    Literal::is_not(first),
-                    Literal::is_not(second),
-                    Literal::is(outcome),
-                ])?;
-            }
-        }
-        Ok(Table {
-            column: Some(column),
-            numbers,
-        })
     }
 }
