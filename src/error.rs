@@ -1,6 +1,7 @@
 //! Errors, and the places in a user's file that they point to.
 
 use std::fmt;
+use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -85,6 +86,7 @@ impl Source {
         Place {
             source: Arc::clone(self),
             span,
+            line: None,
         }
     }
 }
@@ -94,11 +96,22 @@ impl Source {
 pub struct Place {
     source: Arc<Source>,
     span: Range<usize>,
+    /// Given if the source is only an excerpt of its file.
+    line: Option<NonZeroUsize>,
 }
 
 impl Place {
+    /// The same stretch of an excerpt, which starts on this line of its file.
+    pub(crate) fn on_line(mut self, line: usize) -> Self {
+        self.line = NonZeroUsize::new(line);
+        self
+    }
+
     /// The line on which the stretch starts, counted from 1.
     pub fn line(&self) -> usize {
+        if let Some(line) = self.line {
+            return line.get();
+        }
         let before = self.before();
         before.matches(['\n', '\r']).count() - before.matches("\r\n").count() + 1
     }

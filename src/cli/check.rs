@@ -1,16 +1,16 @@
 //! `fastca check`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use fastca::formats::suites::{self, SuiteFile};
+use fastca::formats::suites::SuiteFile;
 use fastca::report::Report;
-use fastca::{CheckOptions, Diagnostic, InvalidRow, Model, Result, Shard, Verdict};
+use fastca::{CheckOptions, InvalidRow, Model, Result, Shard, Verdict};
 use serde::Serialize;
 
 use super::Exit;
-use super::input::{ModelFlags, STANDARD_INPUT, is_standard_stream, read_standard_input};
+use super::input::{ModelFlags, read_suite, refuse_two_pipes};
 use super::messages::{self, assignments, counted, excerpt, percentage};
 use super::output::Output;
 use super::progress::{Detail, Watcher};
@@ -149,23 +149,6 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     } else {
         Exit::NotReached
     })
-}
-
-pub fn refuse_two_pipes(model: &Path, suite: &Path) -> Result<()> {
-    if is_standard_stream(model) && is_standard_stream(suite) {
-        let message = "the model and the suite cannot both come from standard input";
-        return Err(Diagnostic::new(message).into());
-    }
-    Ok(())
-}
-
-/// Reads the suite at `path`, or on standard input.
-pub fn read_suite(path: &Path, model: &Model) -> Result<SuiteFile> {
-    if is_standard_stream(path) {
-        suites::parse_suite(STANDARD_INPUT, &read_standard_input()?, model)
-    } else {
-        suites::read_suite(path, model)
-    }
 }
 
 fn write_faults(

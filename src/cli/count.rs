@@ -7,12 +7,10 @@ use std::time::Duration;
 use clap::Args;
 use fastca::count::{Answer, CountOptions, Fraction, Limit, Limits, Question, count};
 use fastca::formats::models::{ReadOptions, parse_model, read_model};
-use fastca::formats::{decode, read_source};
+use fastca::formats::read_source;
 use fastca::{Error, Result};
 
-use super::input::{
-    ModelFlags, ModelPath, STANDARD_INPUT, is_standard_stream, read_standard_input,
-};
+use super::input::{ModelFlags, ModelPath, is_standard_stream, read_standard_input};
 use super::output::Output;
 use super::progress::{Detail, Watcher};
 use super::summary::cpu_time;
@@ -87,7 +85,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 fn read(path: &Path, options: &ReadOptions) -> Result<Question> {
     let is_piped = is_standard_stream(path);
     let source = if is_piped {
-        decode(STANDARD_INPUT, &read_standard_input()?)?
+        read_standard_input()?
     } else {
         read_source(path)?
     };

@@ -1,12 +1,14 @@
 //! The flags that say which model to read, and how.
 
-use std::io::Read;
+use std::io::stdin;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
-use fastca::formats::decode;
 use fastca::formats::models::{self, CasaConstraints, ModelFormat, PictOptions, ReadOptions};
-use fastca::{Error, Model, Result};
+use fastca::formats::read_source_from;
+use fastca::formats::suites::{self, SuiteFile};
+use fastca::{Diagnostic, Model, Result, Source};
 
 /// What messages call standard input.
 pub const STANDARD_INPUT: &str = "<stdin>";
@@ -124,8 +126,7 @@ impl ModelFlags {
 /// Reads the model at `path`, or on standard input.
 pub fn read_model(path: &Path, options: &ReadOptions) -> Result<Model> {
     if is_standard_stream(path) {
-        let source = decode(STANDARD_INPUT, &read_standard_input()?)?;
-        models::parse_model(&source, options)
+        models::parse_model(&read_standard_input()?, options)
     } else {
         models::read_model(path, options)
     }
@@ -136,11 +137,23 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-pub fn read_standard_input() -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read = std::io::stdin().read_to_end(&mut bytes);
-    read.map(|_| bytes).map_err(|cause| Error::File {
-        path: STANDARD_INPUT.into(),
-        cause,
-    })
+pub fn read_standard_input() -> Result<Arc<Source>> {
+    read_source_from(STANDARD_INPUT, &mut stdin().lock())
+}
+
+/// Reads the suite at `path`, or on standard input.
+pub fn read_suite(path: &Path, model: &Model) -> Result<SuiteFile> {
+    if is_standard_stream(path) {
+        suites::read_suite_from(STANDARD_INPUT, &mut stdin().lock(), model)
+    } else {
+        suites::read_suite(path, model)
+    }
+}
+
+pub fn refuse_two_pipes(model: &Path, suite: &Path) -> Result<()> {
+    if is_standard_stream(model) && is_standard_stream(suite) {
+        let message = "the model and the suite cannot both come from standard input";
+        return Err(Diagnostic::new(message).into());
+    }
+    Ok(())
 }

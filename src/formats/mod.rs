@@ -6,4 +6,4 @@ pub mod suites;
 mod text;
 
 pub use pict_output::{PictLayout, write_pict_output};
-pub use text::{decode, read_source};
+pub use text::{decode, read_source, read_source_from};

@@ -283,3 +283,20 @@ fn the_bundled_models_give_right_suites_without_warnings() {
         sandbox.run("check m s.csv -t 3", 0);
     }
 }
+
+#[test]
+fn a_format_without_room_is_refused_before_the_search() {
+    let sandbox = Sandbox::new();
+    let constants = |count| {
+        (0..count)
+            .map(|at| format!("c{at}: 0\n"))
+            .collect::<Vec<_>>()
+            .concat()
+    };
+    sandbox.write("wide.pict", &constants(16_385));
+    assert_holds(
+        &sandbox.run("wide.pict -o s.xlsx", 2).err,
+        "at most 16384 columns",
+    );
+    assert_eq!(sandbox.new_files(), ["wide.pict"]);
+}

@@ -407,3 +407,40 @@ fn aliases_take_turns_and_read_back_as_their_value() {
         assert_eq!(file.unwrap().suite, suite);
     }
 }
+
+#[test]
+fn cells_of_any_width_come_back_as_they_were() {
+    let sizes = [1, 2, 3, 1000, 5, 4, 257, 2, 64, 65, 300, 9, 700];
+    let parameter = |(at, size): (usize, u32)| {
+        Parameter::new(format!("p{at}"), (0..size).map(|it| it.to_string()))
+    };
+    let model = model_of(sizes.into_iter().enumerate().map(parameter));
+    let rows = (0..300_u32).map(|row| sizes.map(|size| row * 997 % size).to_vec());
+    let suite = Suite {
+        rows: rows.collect(),
+    };
+    let bytes = written(&model, &suite, SuiteFormat::Csv);
+    let file = parse_suite("s", &bytes, &model).unwrap();
+    assert_eq!(file.suite, suite);
+    assert_eq!(file.places[0].text(), ["0"; 13].join(","));
+    let origins: Vec<_> = (0..300).map(Some).collect();
+    let old = parse_old_suite("s", &bytes, &model).unwrap();
+    assert!(old.is_unchanged_in(&suite, &origins));
+}
+
+#[test]
+fn a_workbook_that_could_not_be_read_back_is_not_written() {
+    let switches =
+        |count| model_of((0..count).map(|at| Parameter::new(format!("p{at}"), ["0", "1"])));
+    assert!(SuiteFormat::Xlsx.room(&switches(16_385)).is_err());
+    assert!(SuiteFormat::Csv.room(&switches(16_385)).is_ok());
+    let wordy = model_of([Parameter::new("p", ["x".repeat(32_768)])]);
+    assert!(SuiteFormat::Xlsx.room(&wordy).is_err());
+    let model = switches(1);
+    let rows = vec![vec![0]; SuiteFormat::Xlsx.room(&model).unwrap() + 1];
+    let refusal = write_suite(&mut Vec::new(), &model, &Suite { rows }, SuiteFormat::Xlsx);
+    assert_eq!(
+        refusal.unwrap_err().kind(),
+        std::io::ErrorKind::FileTooLarge
+    );
+}

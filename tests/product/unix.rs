@@ -70,12 +70,18 @@ fn a_second_signal_ends_the_process() {
 #[test]
 fn a_killed_run_leaves_files_as_they_were() {
     let sandbox = Sandbox::new();
-    sandbox.write("s.csv", "last release");
-    drop(Search::start(&sandbox, "-o s.csv --summary s.json"));
-    assert_eq!(sandbox.read("s.csv"), "last release");
+    let names = ["s.csv", "s.html", "s.json"];
+    names
+        .iter()
+        .for_each(|name| sandbox.write(name, "last release"));
+    drop(Search::start(
+        &sandbox,
+        "-o s.csv --summary s.json --report s.html",
+    ));
+    assert_eq!(names.map(|name| sandbox.read(name)), ["last release"; 3]);
     let mut files = sandbox.new_files();
     files.retain(|name| !name.contains("s.csv.partial"));
-    assert_eq!(files, ["s.csv"]);
+    assert_eq!(files, names);
 }
 
 #[test]
@@ -128,25 +134,60 @@ fn rules_too_hard_for_the_solver_are_named_and_can_be_interrupted() {
 }
 
 #[test]
-fn a_write_that_fails_halfway_leaves_the_old_output_whole() {
+fn a_write_that_fails_leaves_the_old_output_whole() {
     let sandbox = Sandbox::new();
-    sandbox.write("s.csv", "last release");
-    // A limit on the size of files fails a write as a full disk does.
-    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" endless.model -t 4 --time 0 -o s.csv";
-    let mut shell = sandbox.program("sh", "-c");
-    let run = Run::of(shell.args([script, env!("CARGO_BIN_EXE_fastca")]), 2);
-    assert_holds(&run.err, "s.csv");
-    assert_eq!(sandbox.read("s.csv"), "last release");
-    assert_eq!(sandbox.new_files(), ["s.csv"]);
+    sandbox.run("kiosk.model -o s.csv", 0);
+    // A limit on the size of files fails a write as a full disk does: halfway, or at once.
+    for (blocks, arguments) in [
+        (1, "endless.model -t 4 --time 0 -o"),
+        (1, "kiosk.model --format xlsx -o"),
+        (0, "kiosk.model --summary"),
+        (1, "kiosk.model --report"),
+        (0, "check kiosk.model s.csv --summary"),
+        (1, "check kiosk.model s.csv --report"),
+    ] {
+        sandbox.write("old", "last release");
+        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {arguments} old");
+        let mut shell = sandbox.program("sh", "-c");
+        let run = Run::of(shell.args([&script, env!("CARGO_BIN_EXE_fastca")]), 2);
+        assert_holds(&run.err, "old: File too large");
+        assert_eq!(sandbox.read("old"), "last release");
+        let mut files = sandbox.new_files();
+        files.retain(|name| name != "old.partial");
+        assert_eq!(files, ["old", "s.csv"]);
+    }
 }
 
 #[test]
 fn a_closed_pipe_is_success() {
     let sandbox = Sandbox::new();
-    for format in fastca::formats::suites::SuiteFormat::ALL {
+    let run = |flags: &str| {
         let (_, closed) = std::io::pipe().unwrap();
-        let flags = format!("endless.model -q -t 5 --time 0 --format {}", format.name());
-        assert_eq!(Run::of(sandbox.fastca(&flags).stdout(closed), 0).err, "");
+        assert_eq!(Run::of(sandbox.fastca(flags).stdout(closed), 0).err, "");
+    };
+    for format in fastca::formats::suites::SuiteFormat::ALL {
+        run(&format!(
+            "endless.model -q -t 5 --time 0 --format {}",
+            format.name()
+        ));
+    }
+    run("kiosk.model -q -o s.csv --summary s.json --report -");
+    run("check kiosk.model s.csv --summary - --report s.html");
+    assert_eq!(sandbox.new_files(), ["s.csv", "s.html", "s.json"]);
+}
+
+#[test]
+fn an_endless_suite_is_refused() {
+    let sandbox = Sandbox::new();
+    for command in [
+        "check kiosk.model",
+        "kiosk.model --update",
+        "kiosk.model --resume",
+    ] {
+        assert_holds(
+            &sandbox.run(&format!("{command} /dev/zero"), 2).err,
+            "not UTF-8",
+        );
     }
 }
 

@@ -3,13 +3,15 @@
 //! A file that an earlier run left there may have cost hours, so it is only replaced or removed
 //! once this run has a suite that is no larger.
 
+use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use fastca::formats::suites::{SuiteFormat, read_suite, write_suite};
-use fastca::{Model, Observer, Outcome, Progress, Stage, Suite};
+use fastca::{Error, Model, Observer, Outcome, Progress, Stage, Suite};
 
+use super::room::Room;
 use crate::cli::messages::{self, counted};
 use crate::cli::output::Output;
 use crate::cli::progress::{Watcher, locked};
@@ -23,15 +25,15 @@ const PAUSE_FACTOR: u32 = 50;
 pub struct Checkpoint<'a> {
     watcher: &'a Watcher,
     model: &'a Model,
-    format: SuiteFormat,
-    /// Nothing unless the output is a file.
-    target: Option<Output>,
+    room: &'a Room,
     saved: Mutex<Saved>,
 }
 
 /// What the file holds.
 pub struct Saved {
     path: PathBuf,
+    /// Nothing unless the output is a file.
+    target: Option<Output>,
     /// The size of its suite, if it has one for this model.
     rows: Option<usize>,
     is_ours: bool,
@@ -45,7 +47,7 @@ impl<'a> Checkpoint<'a> {
         output: &Output,
         inputs: &[PathBuf],
         model: &'a Model,
-        format: SuiteFormat,
+        room: &'a Room,
         watcher: &'a Watcher,
     ) -> Self {
         let mut path = PathBuf::new();
@@ -59,6 +61,7 @@ impl<'a> Checkpoint<'a> {
         let earlier = target.as_ref().and_then(|_| read_suite(&path, model).ok());
         let saved = Saved {
             path,
+            target,
             rows: earlier.map(|file| file.suite.rows.len()),
             is_ours: false,
             due: Instant::now() + INTERVAL,
@@ -68,8 +71,7 @@ impl<'a> Checkpoint<'a> {
         Self {
             watcher,
             model,
-            format,
-            target,
+            room,
             saved: Mutex::new(saved),
         }
     }
@@ -80,12 +82,39 @@ impl<'a> Checkpoint<'a> {
 }
 
 impl Saved {
+    /// Whether the file holds nothing that an earlier run did better.
+    fn may_go(&self, outcome: &Outcome) -> bool {
+        let is_beaten = |rows| outcome.coverage.is_none() && outcome.suite.rows.len() <= rows;
+        self.is_ours || self.rows.is_none_or(is_beaten)
+    }
+
+    /// Saves a result that the output's format had no room for, and says where.
+    pub fn rescue(
+        &self,
+        error: &Error,
+        outcome: &Outcome,
+        csv: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) {
+        let is_too_large =
+            matches!(error, Error::File { cause, .. } if cause.kind() == ErrorKind::FileTooLarge);
+
+        if let Some(target) = &self.target
+            && is_too_large
+            && self.may_go(outcome)
+            && target.write(csv).is_ok()
+        {
+            messages::note(format_args!(
+                "the suite is in {}, as CSV",
+                self.path.display()
+            ));
+        }
+    }
+
     /// Removes the file, now that the output has been written.
     pub fn clear_away(&self, outcome: &Outcome, is_quiet: bool) {
         let Some(rows) = self.rows else { return };
         let name = self.path.display();
-        let is_beaten = outcome.coverage.is_none() && outcome.suite.rows.len() <= rows;
-        let warning = if self.is_ours || is_beaten {
+        let warning = if self.may_go(outcome) {
             let removed = std::fs::remove_file(&self.path);
             (removed.err()).map(|cause| format!("could not remove {name}: {cause}"))
         } else {
@@ -102,6 +131,7 @@ impl Saved {
 
 impl Observer for Checkpoint<'_> {
     fn progress(&self, progress: &Progress) {
+        self.room.note_bound(progress.lower_bound);
         self.watcher.progress(progress);
     }
 
@@ -110,13 +140,12 @@ impl Observer for Checkpoint<'_> {
     }
 
     fn cancelled(&self) -> bool {
-        self.watcher.cancelled()
+        self.watcher.cancelled() || self.room.is_outgrown()
     }
 
     fn offer(&self, rows: usize, suite: &dyn Fn() -> Suite) {
-        let Some(target) = &self.target else { return };
         let (mut saved, begun) = (locked(&self.saved), Instant::now());
-        if begun < saved.due || saved.rows == Some(rows) {
+        if begun < saved.due || saved.rows == Some(rows) || self.room.is_outgrown() {
             return;
         }
         if let Some(earlier) = saved.rows.filter(|&earlier| earlier < rows) {
@@ -129,7 +158,13 @@ impl Observer for Checkpoint<'_> {
             }
             return;
         }
-        match target.write(|out| write_suite(out, self.model, &suite(), self.format)) {
+        let Some(target) = &saved.target else { return };
+        let format = if rows <= self.room.rows {
+            self.room.format
+        } else {
+            SuiteFormat::Csv
+        };
+        match target.write(|out| write_suite(out, self.model, &suite(), format)) {
             Ok(()) => (saved.rows, saved.is_ours) = (Some(rows), true),
             Err(_) if saved.has_failed => {}
             Err(error) => {

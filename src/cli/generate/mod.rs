@@ -3,25 +3,27 @@
 mod checkpoint;
 mod differences;
 mod flags;
+mod room;
 mod start;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::Path;
 use std::time::Instant;
 
 use clap::Args;
 use fastca::formats::suites::{SuiteFormat, size_line};
 use fastca::report::{History, Report};
-use fastca::{Budget, Coverage, Diagnostic, GenerateOptions, Model, Outcome, Result, Stop};
+use fastca::{Budget, Coverage, GenerateOptions, Model, Outcome, Result, Stop};
 
-use super::input::{ModelFlags, ModelPath};
+use super::input::{ModelFlags, ModelPath, refuse_two_pipes};
 use super::messages::counted;
 use super::output::Output;
 use super::progress::Watcher;
 use super::summary::{self, Summary, coverage_in_words};
-use super::{Exit, check, messages};
+use super::{Exit, messages};
 use checkpoint::Checkpoint;
 use flags::{BudgetFlags, OutputFlags};
+use room::Room;
 use start::{Start, StartFlags};
 
 /// The most jobs that GitHub Actions makes from one matrix.
@@ -70,12 +72,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     ])?;
     let suite_output = suite_output.unwrap_or(Output::Standard);
     if let Some(suite) = arguments.start.path() {
-        check::refuse_two_pipes(path, suite)?;
+        refuse_two_pipes(path, suite)?;
     }
     let model = arguments.reading.read(path)?;
     let start = arguments.start.read(&model)?;
     let format = flags.format(start.updated());
-    refuse_workbook_on_screen(&suite_output, format)?;
+
     let warnings = start.losses(&model, &suite_output, format)?;
     if !flags.quiet {
         messages::warnings(&[&model.warnings[..], &warnings].concat());
@@ -88,15 +90,23 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         threads: arguments.threads,
         ..GenerateOptions::default()
     };
+    let room = Room::of(format, &suite_output, &model, &options.budget)?;
+    room.check(start.kept_rows())?;
     let watcher = Watcher::start(flags.detail());
-    let checkpoint = Checkpoint::beside(&suite_output, &model_files, &model, format, &watcher);
+    let checkpoint = Checkpoint::beside(&suite_output, &model_files, &model, &room, &watcher);
     let result = start.run(&model, &options, &checkpoint);
     let (saved, history) = (checkpoint.finish(), watcher.history());
+    room.check(0)?;
     let Some(((outcome, edits), cpu_time_to_best)) = watcher.conclude(result)? else {
         return Ok(Exit::NotReached);
     };
 
-    suite_output.write(|out| write_result(out, &start, &model, &outcome, format))?;
+    let write_as =
+        |format, out: &mut dyn Write| write_result(out, &start, &model, &outcome, format);
+    let written = suite_output.write(|out| write_as(format, out));
+    written.inspect_err(|error| {
+        saved.rescue(error, &outcome, |out| write_as(SuiteFormat::Csv, out));
+    })?;
     saved.clear_away(&outcome, flags.quiet);
     let differences = start.differences(&model, &outcome.suite, &edits);
     if matches!(suite_output, Output::File(_))
@@ -188,17 +198,6 @@ fn missed_aim(outcome: &Outcome, budget: &Budget) -> Option<String> {
     let percent = (budget.coverage).filter(|_| outcome.coverage.is_some_and(is_short));
     let target = target.map(|rows| format!("the target of {}", counted(rows, "row")));
     target.or(percent.map(|percent| format!("a coverage of {percent}%")))
-}
-
-fn refuse_workbook_on_screen(output: &Output, format: SuiteFormat) -> Result<()> {
-    let is_screen = matches!(output, Output::Standard) && io::stdout().is_terminal();
-    if is_screen && format == SuiteFormat::Xlsx {
-        let refusal = Diagnostic::new("a workbook cannot be shown on a terminal");
-        return Err(refusal
-            .help("name a file with -o, or another --format")
-            .into());
-    }
-    Ok(())
 }
 
 fn remark_on(outcome: &Outcome, model: &Model, format: SuiteFormat, budget: &BudgetFlags) {

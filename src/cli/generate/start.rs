@@ -1,6 +1,7 @@
 //! What `generate` starts from: nothing, a suite to update, or one to go on shrinking.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -9,7 +10,7 @@ use fastca::update::{Edit, update};
 use fastca::{Diagnostic, GenerateOptions, Model, Observer, Outcome, Result, Suite};
 
 use super::differences;
-use crate::cli::input::{STANDARD_INPUT, is_standard_stream, read_standard_input};
+use crate::cli::input::{STANDARD_INPUT, is_standard_stream, read_suite};
 use crate::cli::messages::excerpt;
 use crate::cli::output::Output;
 
@@ -40,10 +41,11 @@ impl StartFlags {
             return Ok(Start::Nothing);
         };
         Ok(match (self.update.is_some(), is_standard_stream(path)) {
-            (false, _) => Start::Resume(path, crate::cli::check::read_suite(path, model)?),
+            (false, _) => Start::Resume(path, read_suite(path, model)?),
             (true, false) => Start::Update(path, suites::read_old_suite(path, model)?.into()),
             (true, true) => {
-                let old = suites::parse_old_suite(STANDARD_INPUT, &read_standard_input()?, model)?;
+                let old =
+                    suites::read_old_suite_from(STANDARD_INPUT, &mut io::stdin().lock(), model)?;
                 Start::Update(path, old.into())
             }
         })
@@ -55,6 +57,14 @@ impl Start<'_> {
         match self {
             Self::Update(path, old) => Some((path, old.format)),
             _ => None,
+        }
+    }
+
+    /// How many rows the result keeps.
+    pub fn kept_rows(&self) -> usize {
+        match self {
+            Self::Update(_, old) => old.rows.len(),
+            _ => 0,
         }
     }
 
@@ -75,11 +85,8 @@ impl Start<'_> {
                 (path, lost, old.warnings.clone())
             }
             Self::Resume(path, file) => {
-                let is_as_we_write_it = || {
-                    let mut ours = Vec::new();
-                    write_suite(&mut ours, model, &file.suite, format).is_ok()
-                        && std::fs::read(path).is_ok_and(|theirs| theirs == ours)
-                };
+                let is_as_we_write_it =
+                    || holds(path, |out| write_suite(out, model, &file.suite, format));
                 let lost = if file.other_columns.is_empty() {
                     let is_at_risk = output.replaces(path) && !is_as_we_write_it();
                     is_at_risk.then(|| "the layout and any other text".to_owned())
@@ -144,4 +151,29 @@ impl Start<'_> {
             _ => Vec::new(),
         }
     }
+}
+
+/// Whether a file holds exactly what `content` writes.
+fn holds(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> bool {
+    /// Takes bytes only for as long as they are the file's.
+    struct Comparison(BufReader<File>);
+
+    impl Write for Comparison {
+        fn write(&mut self, ours: &[u8]) -> io::Result<usize> {
+            let theirs = self.0.fill_buf()?.iter();
+            let same = theirs.zip(ours).take_while(|(left, right)| left == right);
+            let same = same.count();
+            self.0.consume(same);
+            Ok(same)
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    File::open(path).is_ok_and(|file| {
+        let mut comparison = Comparison(BufReader::new(file));
+        content(&mut comparison).is_ok() && comparison.0.fill_buf().is_ok_and(<[u8]>::is_empty)
+    })
 }

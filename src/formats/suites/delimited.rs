@@ -2,39 +2,70 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
-use std::sync::Arc;
 
-use super::record::{Record, trimmed_place};
+use csv_core::ReadRecordResult;
+
+use super::limits::MAX_COLUMNS;
+use super::record::{Fault, Parsed, Record, Splitter};
 use super::table::{Style, Table};
-use crate::error::{Diagnostic, Result, Source};
 
-pub(super) fn records(source: &Arc<Source>, delimiter: u8) -> impl Iterator<Item = Result<Record>> {
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(delimiter)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(source.text.as_bytes());
-    let mut fields = csv::StringRecord::new();
-    std::iter::from_fn(move || {
-        let start = reader.position().byte() as usize;
-        let found = reader.read_record(&mut fields);
-        let end = reader.position().byte() as usize;
-        let place = trimmed_place(source, start..end);
-        // The csv crate lets an open quote swallow the rest of the file.
-        let runs_on = end == source.text.len()
-            && (fields.iter().next_back()).is_some_and(|last| last.contains('\n'))
-            && !place.text().ends_with('"');
-        let fault = match found {
-            Ok(false) => return None,
-            Ok(true) if runs_on => "a quote is never closed".to_owned(),
-            Ok(true) => {
-                let cells = fields.iter().map(rearm).map(str::to_owned).collect();
-                return Some(Ok(Record::new(cells, place)));
+pub(super) struct Rows {
+    reader: csv_core::Reader,
+    /// Room for a record without its quotes, and for the end of each cell.
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Rows {
+    pub fn new(delimiter: Option<u8>) -> Self {
+        // No text holds a null.
+        let delimiter = delimiter.unwrap_or(b'\0');
+        Self {
+            reader: csv_core::ReaderBuilder::new().delimiter(delimiter).build(),
+            bytes: vec![0],
+            ends: vec![0],
+        }
+    }
+}
+
+impl Splitter for Rows {
+    fn split<'t>(
+        &mut self,
+        rest: &mut &'t str,
+        record: &mut Record,
+    ) -> Parsed<'t, Option<&'t str>> {
+        let (mut read, mut length, mut cells) = (0, 0, 0);
+        loop {
+            let input = &rest.as_bytes()[read..];
+            let (bytes, ends) = (&mut self.bytes[length..], &mut self.ends[cells..]);
+            let (result, more_read, more_bytes, more_cells) =
+                self.reader.read_record(input, bytes, ends);
+            (read, length, cells) = (read + more_read, length + more_bytes, cells + more_cells);
+            match result {
+                ReadRecordResult::InputEmpty => {}
+                ReadRecordResult::OutputFull => self.bytes.resize(2 * self.bytes.len(), 0),
+                // The record is refused for its width, so what is in it no longer matters.
+                ReadRecordResult::OutputEndsFull if cells > MAX_COLUMNS + 1 => cells -= 1,
+                ReadRecordResult::OutputEndsFull => self.ends.resize(2 * self.ends.len(), 0),
+                ReadRecordResult::Record => break,
+                ReadRecordResult::End => return Ok(None),
             }
-            Err(error) => error.to_string(),
-        };
-        Some(Err(Diagnostic::new(fault).at(place).into()))
-    })
+        }
+        let written;
+        (written, *rest) = rest.split_at(read);
+        let written = written.trim_matches(['\n', '\r']);
+        let text = str::from_utf8(&self.bytes[..length]).expect("only ASCII was taken out");
+        let mut start = 0;
+        for &end in &self.ends[..cells] {
+            record.push(rearm(&text[std::mem::replace(&mut start, end)..end]));
+        }
+        // The csv crate lets an open quote swallow the rest of the file.
+        if rest.is_empty() && record.cell(cells - 1).text.contains('\n') && !written.ends_with('"')
+        {
+            return Err(Fault::new("a quote is never closed", written));
+        }
+        Ok(Some(written))
+    }
 }
 
 pub(super) fn write(
@@ -48,23 +79,25 @@ pub(super) fn write(
     if style.is_crlf {
         builder.terminator(csv::Terminator::CRLF);
     }
-    write_record(out, table.names(), &builder)?;
-    (table.rows()).try_for_each(|row| write_record(out, row.map(|cell| cell.text), &builder))
+    let mut out = builder.from_writer(out);
+    write_record(&mut out, table.names())?;
+    for row in table.rows() {
+        write_record(&mut out, row.iter().map(|cell| cell.text))?;
+    }
+    out.flush()
 }
 
 fn write_record<'a>(
-    out: &mut dyn Write,
-    cells: impl Iterator<Item = &'a str>,
-    builder: &csv::WriterBuilder,
+    out: &mut csv::Writer<&mut dyn Write>,
+    mut cells: impl Iterator<Item = &'a str>,
 ) -> io::Result<()> {
-    // Through memory, because the csv crate hides the kind of an error such as a closed pipe.
-    let mut line = builder.from_writer(Vec::new());
-    for cell in cells {
-        line.write_field(defuse(cell).as_bytes())?;
-    }
-    line.write_record(None::<&[u8]>)?;
-    line.flush()?;
-    out.write_all(line.get_ref())
+    let written = cells.try_for_each(|cell| out.write_field(defuse(cell).as_bytes()));
+    let written = written.and_then(|()| out.write_record(None::<&[u8]>));
+    // The crate's own conversion hides the kind of an error, such as a closed pipe.
+    written.map_err(|error| match error.into_kind() {
+        csv::ErrorKind::Io(cause) => cause,
+        other => io::Error::other(format!("{other:?}")),
+    })
 }
 
 /// Puts an apostrophe before text that a spreadsheet would run.
@@ -77,6 +110,7 @@ fn defuse(text: &str) -> Cow<'_, str> {
 }
 
 /// Undoes [`defuse`].
+#[inline]
 pub(super) fn rearm(text: &str) -> &str {
     let rest = text.strip_prefix('\'');
     rest.filter(|rest| is_formula(rest)).unwrap_or(text)
@@ -84,6 +118,9 @@ pub(super) fn rearm(text: &str) -> &str {
 
 /// Looks past apostrophes, so that `=x` and `'=x` are still two values once defused.
 fn is_formula(text: &str) -> bool {
+    if text.starts_with(|letter: char| letter.is_ascii_alphanumeric()) {
+        return false;
+    }
     let text = text.trim_start_matches(|letter: char| letter == '\'' || letter.is_whitespace());
     text.starts_with('=') || (text.starts_with(['+', '-', '@']) && text.contains(['(', '|', '!']))
 }

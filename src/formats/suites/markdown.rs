@@ -1,63 +1,82 @@
 //! Markdown's pipe tables.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
-use std::sync::Arc;
 
-use super::SuiteFormat;
-use super::record::{Reading, Record, lines, offset_of, place_of};
+use super::record::{Parsed, Record, Splitter, after, offset_of, take_line};
 use super::table::{Style, Table};
-use crate::error::Source;
 
-/// The tables in a page. One runs on over empty lines, up to prose or the next header.
-pub(super) fn readings(source: &Arc<Source>) -> Vec<Reading<'_>> {
-    let is_rule =
-        |line: &str| line.contains('-') && line.chars().all(|mark| "|-: \t".contains(mark));
-    // The rows of each, and its last line.
-    let mut tables: Vec<(Vec<&str>, &str)> = Vec::new();
-    let (mut is_open, mut rows_in_block) = (false, 0);
-    let mut lines = lines(source).peekable();
-    while let Some(line) = lines.next() {
-        if !line.contains('|') {
-            is_open &= line.is_empty();
-            rows_in_block = 0;
-            continue;
+/// A page from the start of each of its tables on.
+pub(super) fn tables(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let before = &rest[..rest.find('|')?];
+        let table = &rest[before.rfind(['\n', '\r']).map_or(0, |end| end + 1)..];
+        let mut rows = Rows::default();
+        rest = table;
+        while rows.next_line(&mut rest).is_some() {}
+        Some(table)
+    })
+}
+
+/// A table runs on over empty lines, up to prose or the next header.
+#[derive(Default)]
+pub(super) struct Rows {
+    has_begun: bool,
+}
+
+impl Rows {
+    /// Takes a row. Leaves `rest` at the end of the table's last line so far, not past it.
+    fn next_line<'t>(&mut self, rest: &mut &'t str) -> Option<&'t str> {
+        let is_first = !std::mem::replace(&mut self.has_begun, true);
+        let mut ahead = *rest;
+        if !is_first {
+            take_line(&mut ahead);
         }
-        let rule = lines.next_if(|next| rows_in_block == 0 && is_rule(next));
-        match tables.last_mut() {
-            Some((rows, last)) if is_open && rule.is_none() => {
-                rows.push(line);
-                *last = line;
-            }
-            _ => tables.push((vec![line], rule.unwrap_or(line))),
+        let next = ahead;
+        let line = std::iter::from_fn(|| take_line(&mut ahead)).find(|line| !line.is_empty());
+        let line = line.filter(|line| line.contains('|'))?;
+        let starts_block = is_first || next[..offset_of(next, line)].contains(['\n', '\r']);
+        let rule = starts_block.then(|| take_line(&mut ahead)).flatten();
+        let rule = rule.filter(|line| is_rule(line));
+        if rule.is_some() && !is_first {
+            return None;
         }
-        is_open = true;
-        rows_in_block += 1;
+        *rest = after(rest, rule.unwrap_or(line));
+        Some(line)
     }
-    let reading = |(rows, last): (Vec<&str>, &str)| {
-        let span = offset_of(source, rows[0])..offset_of(source, last) + last.len();
-        let record = |line: &&str| Ok(Record::new(split(line), place_of(source, line)));
-        let records: Vec<_> = rows.iter().map(record).collect();
-        Reading {
-            span: Some(span),
-            ..Reading::new(SuiteFormat::Markdown, records.into_iter())
+}
+
+fn is_rule(line: &str) -> bool {
+    line.contains('-') && line.chars().all(|mark| "|-: \t".contains(mark))
+}
+
+impl Splitter for Rows {
+    fn split<'t>(
+        &mut self,
+        rest: &mut &'t str,
+        record: &mut Record,
+    ) -> Parsed<'t, Option<&'t str>> {
+        let Some(line) = self.next_line(rest) else {
+            return Ok(None);
+        };
+        let mut escaped = false;
+        let is_border = |mark| {
+            let border = mark == '|' && !escaped;
+            escaped = mark == '\\' && !escaped;
+            border
+        };
+        let inside = line.strip_prefix('|').unwrap_or(line);
+        for cell in inside.split_terminator(is_border) {
+            record.push(&unescape(cell.trim()));
         }
-    };
-    tables.into_iter().map(reading).collect()
+        Ok(Some(line))
+    }
 }
 
-fn split(line: &str) -> Vec<String> {
-    let mut escaped = false;
-    let is_border = |mark| {
-        let border = mark == '|' && !escaped;
-        escaped = mark == '\\' && !escaped;
-        border
-    };
-    let inside = line.strip_prefix('|').unwrap_or(line);
-    let cells = inside.split_terminator(is_border);
-    cells.map(|cell| unescape(cell.trim())).collect()
-}
-
-fn unescape(mut cell: &str) -> String {
+fn unescape(mut cell: &str) -> Cow<'_, str> {
+    if !cell.bytes().any(|byte| matches!(byte, b'\\' | b'&')) {
+        return cell.into();
+    }
     let mut text = String::new();
     while let Some(first) = cell.chars().next() {
         let rest = &cell[first.len_utf8()..];
@@ -69,7 +88,7 @@ fn unescape(mut cell: &str) -> String {
         text.push(letter);
         cell = rest;
     }
-    text
+    text.into()
 }
 
 /// The letter that a leading `10;` stands for, and what follows it.
@@ -83,7 +102,7 @@ pub(super) fn write(out: &mut dyn Write, table: &Table, style: &Style) -> io::Re
     let end = style.line_end();
     write_row(out, "", table.names())?;
     write_row(out, end, table.names().map(|_| "---"))?;
-    (table.rows()).try_for_each(|row| write_row(out, end, row.map(|cell| cell.text)))?;
+    (table.rows()).try_for_each(|row| write_row(out, end, row.iter().map(|cell| cell.text)))?;
     write!(out, "{}", style.after.as_deref().unwrap_or(end))
 }
 
@@ -92,15 +111,19 @@ fn write_row<'a>(
     start: &str,
     cells: impl Iterator<Item = &'a str>,
 ) -> io::Result<()> {
-    write!(out, "{start}")?;
+    let mut line = start.to_owned();
     for cell in cells {
-        write!(out, "| {} ", escape(cell))?;
+        line.extend(["| ", &escape(cell), " "]);
     }
-    write!(out, "|")
+    line.push('|');
+    out.write_all(line.as_bytes())
 }
 
 /// Keeps text from being taken for markup or HTML.
-fn escape(text: &str) -> String {
+fn escape(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return text.into();
+    }
     let mut escaped = String::new();
     for (at, letter) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + letter.len_utf8()..]);
@@ -115,7 +138,7 @@ fn escape(text: &str) -> String {
             escaped.push(letter);
         }
     }
-    escaped
+    escaped.into()
 }
 
 #[cfg(test)]

@@ -1,27 +1,34 @@
 //! Readers and writers of suites.
 //!
 //! A format's reader only splits a file into records of text; `columns` matches those to a model.
+//! Whatever is written can be read back, and only a workbook is ever held whole.
 
 mod columns;
 mod delimited;
+mod header;
 mod json;
+mod limits;
 mod markdown;
 mod old;
 mod read;
+mod reader;
 mod record;
+
+mod store;
 mod table;
 mod text;
 mod values;
+mod window;
 mod xlsx;
-mod zip;
 
 use std::io::{self, Write};
 use std::path::Path;
 
-pub use old::{OldCell, OldSuite, parse_old_suite, read_old_suite};
-pub use read::{SuiteFile, parse_suite, read_suite};
+pub use old::{OldCell, OldSuite, parse_old_suite, read_old_suite, read_old_suite_from};
+pub use read::{SuiteFile, parse_suite, read_suite, read_suite_from};
 pub use text::size_line;
 
+use crate::error::Result;
 use crate::model::{Model, Suite};
 use table::{Style, Table};
 
@@ -83,12 +90,31 @@ impl SuiteFormat {
             extension => Self::named(extension),
         }
     }
+
+    /// The most rows of a model that this format can hold.
+    ///
+    /// # Errors
+    /// If it can hold none: a worksheet has only so many columns, and so many letters in a cell.
+    pub fn room(self, model: &Model) -> Result<usize> {
+        for (_, parameter) in model.columns().filter(|_| self == Self::Xlsx) {
+            xlsx::check_text(&parameter.name)?;
+            (parameter.names()).try_for_each(|(name, _)| xlsx::check_text(name))?;
+        }
+        self.max_rows(model.columns().count())
+    }
+
+    fn max_rows(self, columns: usize) -> Result<usize> {
+        match self {
+            Self::Xlsx => Ok(xlsx::max_rows(columns)?),
+            _ => Ok(limits::max_rows(columns)),
+        }
+    }
 }
 
 /// Writes a suite with the model's names and values.
 ///
 /// # Errors
-/// If `out` fails, or the suite is larger than a worksheet and the format is `xlsx`.
+/// If `out` fails, or the format has no [room](SuiteFormat::room) for the suite.
 ///
 /// # Panics
 /// If a row holds a value that the model lacks.

@@ -1,13 +1,7 @@
-//! What a format's reader makes of a file: records of text, with their places.
+//! What a format's reader makes of a file: records of text, one at a time.
 
-use std::ops::Range;
-use std::sync::Arc;
-
-use super::SuiteFormat;
-use crate::error::{Diagnostic, Place, Result, Source};
-
-/// The most cells that are held as text at once. A sparse file can stand for far more than its size.
-const MAX_CELLS: usize = 50_000_000;
+use super::limits::MAX_COLUMNS;
+use crate::error::Diagnostic;
 
 /// What a cell was in a format that has more than text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,10 +20,17 @@ pub(super) enum Kind {
     Date,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Cell<'a> {
     pub text: &'a str,
     pub kind: Kind,
+}
+
+impl Cell<'_> {
+    pub const ABSENT: Self = Self {
+        text: "",
+        kind: Kind::Absent,
+    };
 }
 
 impl<'a> From<&'a str> for Cell<'a> {
@@ -39,87 +40,127 @@ impl<'a> From<&'a str> for Cell<'a> {
     }
 }
 
-/// A header or a row.
-#[derive(Clone, Debug)]
+/// A header or a row. One is filled again and again, so that a cell costs no allocation.
+#[derive(Clone, Debug, Default)]
 pub(super) struct Record {
-    pub cells: Vec<String>,
-    /// Empty if all cells are text.
-    pub kinds: Vec<Kind>,
-    pub place: Place,
+    text: String,
+    /// The start and end of each cell in the text. One more than the limit stands for any more.
+    cells: Vec<(usize, usize, Kind)>,
 }
 
 impl Record {
-    pub fn new(cells: Vec<String>, place: Place) -> Self {
-        Self {
-            cells,
-            kinds: Vec::new(),
-            place,
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.cells.clear();
+    }
+
+    /// Adds empty cells of this kind, up to so many cells in all.
+    pub fn pad(&mut self, width: usize, kind: Kind) {
+        let width = width.min(MAX_COLUMNS + 1).max(self.len());
+        self.cells.resize(width, (0, 0, kind));
+    }
+
+    #[inline]
+    pub fn push(&mut self, text: &str) {
+        if self.len() <= MAX_COLUMNS {
+            let start = self.text.len();
+            self.text.push_str(text);
+            self.cells.push((start, self.text.len(), Kind::Text));
+        }
+    }
+
+    /// Fills a cell that [`pad`](Self::pad) has made.
+    #[inline]
+    pub fn set(&mut self, position: usize, Cell { text, kind }: Cell) {
+        if let Some(cell) = self.cells.get_mut(position) {
+            *cell = (self.text.len(), self.text.len() + text.len(), kind);
+            self.text.push_str(text);
         }
     }
 
     /// Spreadsheets leave out the empty cells at the end of a row.
+    #[inline]
     pub fn cell(&self, position: usize) -> Cell<'_> {
-        Cell {
-            text: self.cells.get(position).map_or("", String::as_str),
-            kind: self.kinds.get(position).copied().unwrap_or_default(),
-        }
+        let cell = self.cells.get(position);
+        cell.map_or_else(Cell::default, |&(start, end, kind)| Cell {
+            text: &self.text[start..end],
+            kind,
+        })
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        (0..self.len()).map(|position| self.cell(position).text)
     }
 
     /// Whether nothing stands in the cells from this one on.
     pub fn is_blank_from(&self, position: usize) -> bool {
-        let mut cells = self.cells.iter().skip(position);
-        cells.all(|cell| cell.trim().is_empty())
+        (position..self.len()).all(|at| self.cell(at).text.trim().is_empty())
+    }
+
+    pub fn reads_as(&self, other: &Self) -> bool {
+        (0..self.len().max(other.len())).all(|at| self.cell(at).text == other.cell(at).text)
     }
 }
 
-/// One way to see a table in a file: under one separator, or one of its sheets or tables.
-pub(super) struct Reading<'a> {
-    pub format: SuiteFormat,
-    pub records: Box<dyn Iterator<Item = Result<Record>> + 'a>,
-    pub delimiter: Option<u8>,
-    /// The table's stretch of the text, if more may follow it.
-    pub span: Option<Range<usize>>,
-    pub sheet_name: Option<String>,
+/// What is wrong with a slice of a text.
+pub(super) struct Fault<'t> {
+    pub diagnostic: Box<Diagnostic>,
+    pub at: &'t str,
 }
 
-impl<'a> Reading<'a> {
-    pub fn new(format: SuiteFormat, records: impl Iterator<Item = Result<Record>> + 'a) -> Self {
-        Self {
-            format,
-            records: Box::new(records),
-            delimiter: None,
-            span: None,
-            sheet_name: None,
-        }
+impl<'t> Fault<'t> {
+    pub fn new(message: impl Into<String>, at: &'t str) -> Self {
+        let diagnostic = Box::new(Diagnostic::new(message));
+        Self { diagnostic, at }
     }
 }
 
-pub(super) fn check_cells(cells: usize, file_name: &str) -> Result<()> {
-    if cells > MAX_CELLS {
-        let message = format!("{file_name} has more than the limit of {MAX_CELLS} cells");
-        return Err(Diagnostic::new(message).into());
+pub(super) type Parsed<'t, T> = Result<T, Fault<'t>>;
+
+/// The reader of a text format.
+pub(super) trait Splitter {
+    /// Moves the next record from the front of `rest` into the empty `record`, and gives it as it
+    /// was written. After the last one, `rest` is what follows the table.
+    fn split<'t>(&mut self, rest: &mut &'t str, record: &mut Record)
+    -> Parsed<'t, Option<&'t str>>;
+
+    /// The headings met so far, in a format whose rows bring their own.
+    fn headings(&self) -> Option<&Record> {
+        None
     }
-    Ok(())
 }
 
-/// The lines of a source, trimmed.
-pub(super) fn lines(source: &Source) -> impl Iterator<Item = &str> {
-    let lines = source.text.lines().flat_map(|line| line.split('\r'));
-    lines.map(str::trim)
+/// A text up to its first line end.
+pub(super) fn first_line(text: &str) -> &str {
+    let end = text.bytes().position(|byte| matches!(byte, b'\n' | b'\r'));
+    &text[..end.unwrap_or(text.len())]
 }
 
-/// Where `part`, a slice of the source's text, starts.
-pub(super) fn offset_of(source: &Source, part: &str) -> usize {
-    part.as_ptr().addr() - source.text.as_ptr().addr()
+/// Takes a line off a text, and gives it trimmed.
+pub(super) fn take_line<'t>(rest: &mut &'t str) -> Option<&'t str> {
+    if rest.is_empty() {
+        return None;
+    }
+    let line = first_line(rest);
+    let end = &rest[line.len()..];
+    *rest = &end[end.len().min(1 + usize::from(end.starts_with("\r\n")))..];
+    Some(line.trim())
 }
 
-/// The place of `part`, a slice of the source's text.
-pub(super) fn place_of(source: &Arc<Source>, part: &str) -> Place {
-    let start = offset_of(source, part);
-    source.place(start..start + part.len())
+/// Where `part`, a slice of the text, starts.
+pub(super) fn offset_of(text: &str, part: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
 }
 
-/// The place of a stretch without the line ends around it.
-pub(super) fn trimmed_place(source: &Arc<Source>, span: Range<usize>) -> Place {
-    place_of(source, source.text[span].trim_matches(['\n', '\r']))
+/// What follows `part`, a slice of the text.
+pub(super) fn after<'t>(text: &'t str, part: &str) -> &'t str {
+    &text[offset_of(text, part) + part.len()..]
 }

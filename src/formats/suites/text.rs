@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::sync::Arc;
 
-use super::record::{Record, lines, offset_of, place_of};
+use super::SuiteFormat;
+use super::header::Opening;
+use super::limits::MAX_LISTED;
+use super::record::{Fault, Parsed, Record, Splitter, after, first_line, offset_of, take_line};
 use super::table::{Style, Table};
-use crate::error::{Diagnostic, Error, Result, Source};
 
 const PARAMETERS: &str = "Parameters:";
 const CONFIGURATIONS: &str = "Configurations:";
@@ -21,19 +22,19 @@ pub fn size_line(rows: usize) -> String {
 pub(super) fn write(out: &mut dyn Write, table: &Table, style: &Style) -> io::Result<()> {
     let end = style.line_end();
     write!(out, "{PARAMETERS}{end}")?;
-    for (column, name) in table.names().enumerate() {
-        let values: Vec<_> = table.values(column).into_iter().map(quote).collect();
+    for (name, values) in table.names().zip(table.values()) {
+        let values: Vec<_> = values.into_iter().map(quote).collect();
         write!(out, "{}: [{}]{end}", quote_name(name), values.join(", "))?;
     }
     write!(out, "{CONFIGURATIONS}{end}")?;
     for (number, row) in (1..).zip(table.rows()) {
-        write!(out, "{number}{}  ", ordinal_suffix(number))?;
+        let mut line = format!("{number}{}  ", ordinal_suffix(number));
         for cell in row {
-            write!(out, " {}", quote(cell.text))?;
+            line.extend([" ", &quote(cell.text)]);
         }
-        write!(out, "{end}")?;
+        write!(out, "{line}{end}")?;
     }
-    write!(out, "{}{end}", size_line(table.rows().count()))
+    write!(out, "{}{end}", size_line(table.height))
 }
 
 fn ordinal_suffix(number: usize) -> &'static str {
@@ -63,54 +64,93 @@ fn quote_if(is_unclear: bool, text: &str) -> Cow<'_, str> {
     }
 }
 
-pub(super) fn is_text(source: &Source) -> bool {
-    let has = |heading| lines(source).any(|line| line == heading);
-    has(PARAMETERS) && has(CONFIGURATIONS)
+/// Reads the parameters, if the text has this layout. What precedes them, such as FastCA's log, is
+/// skipped.
+pub(super) fn open(text: &str) -> Parsed<'_, Option<Opening<'_>>> {
+    let find = |heading: &str| {
+        let mut rest = if text.contains(heading) { text } else { "" };
+        std::iter::from_fn(|| take_line(&mut rest)).find(|line| *line == heading)
+    };
+    let Some(heading) = find(PARAMETERS).filter(|_| find(CONFIGURATIONS).is_some()) else {
+        return Ok(None);
+    };
+    let mut scanner = Scanner {
+        rest: after(text, heading),
+    };
+    let (header, listed) = scanner.listing()?;
+    Ok(Some(Opening {
+        format: SuiteFormat::Text,
+        delimiter: None,
+        header,
+        written: heading,
+        before: &text[..offset_of(text, heading)],
+        rest: scanner.rest,
+        splitter: Box::new(Rows { listed }),
+    }))
 }
 
-/// The header and the rows. What precedes them, such as FastCA's log, is skipped.
-pub(super) fn records(
-    source: &Arc<Source>,
-) -> Result<(Record, impl Iterator<Item = Result<Record>>)> {
-    let heading = lines(source).find(|line| *line == PARAMETERS);
-    let heading = heading.unwrap_or(&source.text[..0]);
-    let rest = &source.text[offset_of(source, heading) + heading.len()..];
-    let mut scanner = Scanner { source, rest };
-    let (cells, listed) = scanner.listing()?;
-    let place = place_of(source, heading);
-    let rows = std::iter::from_fn(move || scanner.row(&listed).transpose());
-    Ok((Record::new(cells, place), rows))
+struct Rows {
+    /// The values of each parameter.
+    listed: Vec<Vec<String>>,
 }
 
-struct Scanner<'a> {
-    source: &'a Arc<Source>,
-    rest: &'a str,
+impl Splitter for Rows {
+    fn split<'t>(
+        &mut self,
+        rest: &mut &'t str,
+        record: &mut Record,
+    ) -> Parsed<'t, Option<&'t str>> {
+        let mut scanner = Scanner { rest };
+        let line = scanner.row(record)?;
+        *rest = scanner.rest;
+        if let Some(line) = line.filter(|_| record.len() > self.listed.len()) {
+            let message = "the words of this row do not make exactly one value for each parameter";
+            let words: Vec<&str> = record.texts().collect();
+            let cells = regroup(&words, &self.listed).ok_or_else(|| Fault::new(message, line))?;
+            record.clear();
+            cells.into_iter().for_each(|cell| record.push(cell));
+        }
+        Ok(line)
+    }
 }
 
-impl<'a> Scanner<'a> {
+struct Scanner<'t> {
+    rest: &'t str,
+}
+
+impl<'t> Scanner<'t> {
     /// The names, and the values listed for each.
-    fn listing(&mut self) -> Result<(Vec<String>, Vec<Vec<String>>)> {
-        let (mut names, mut listed) = (Vec::new(), Vec::new());
+    fn listing(&mut self) -> Parsed<'t, (Record, Vec<Vec<String>>)> {
+        let (mut names, mut listed, mut count) = (Record::default(), Vec::new(), 0);
         loop {
             let line = self.next_line();
             if line == CONFIGURATIONS {
                 self.rest = &self.rest[line.len()..];
                 return Ok((names, listed));
             }
-            names.push(self.word(|rest| first_line(rest).find(": ["))?);
+            names.push(&self.word(|rest| first_line(rest).find(": ["))?);
             let opened = self.rest.strip_prefix(": [");
-            self.rest = opened.ok_or_else(|| self.fault("expected `name: [values]`", line))?;
-            let mut values = vec![self.word(end_of_listed_value)?];
-            while let Some(rest) = self.rest.strip_prefix(", ") {
+            self.rest = opened.ok_or_else(|| Fault::new("expected `name: [values]`", line))?;
+            let mut values = Vec::new();
+            loop {
+                values.push(self.word(end_of_listed_value)?.into_owned());
+                count += 1;
+                if count > MAX_LISTED {
+                    let message = format!("more than the limit of {MAX_LISTED} values are listed");
+                    return Err(Fault::new(message, line));
+                }
+                let Some(rest) = self.rest.strip_prefix(", ") else {
+                    break;
+                };
                 self.rest = rest;
-                values.push(self.word(end_of_listed_value)?);
             }
             self.rest = self.rest.strip_prefix(']').unwrap_or(self.rest);
             listed.push(values);
         }
     }
 
-    fn row(&mut self, listed: &[Vec<String>]) -> Result<Option<Record>> {
+    /// Takes the words of a row, after its number.
+    fn row(&mut self, words: &mut Record) -> Parsed<'t, Option<&'t str>> {
         let mut line = self.next_line();
         while line.starts_with(SIZE) {
             self.rest = &self.rest[line.len()..];
@@ -119,59 +159,51 @@ impl<'a> Scanner<'a> {
         if line.is_empty() {
             return Ok(None);
         }
-        let mut words = Vec::new();
-        while !self.rest.is_empty() && !self.rest.starts_with(['\n', '\r']) {
-            words.push(self.word(|rest| rest.find(char::is_whitespace))?);
-            let is_blank = |mark: char| mark.is_whitespace() && !"\n\r".contains(mark);
-            self.rest = self.rest.trim_start_matches(is_blank);
-        }
-        let suffix = words[0].trim_start_matches(|mark: char| mark.is_ascii_digit());
+        let number = self.word_of_row()?;
+        let suffix = number.trim_start_matches(|mark: char| mark.is_ascii_digit());
         if !["st", "nd", "rd", "th"].contains(&suffix) {
-            return Err(self.fault("expected a row that starts like `1st`", line));
+            return Err(Fault::new("expected a row that starts like `1st`", line));
         }
-        let mut cells = words.split_off(1);
-        if cells.len() > listed.len() {
-            let message = "the words of this row do not make exactly one value for each parameter";
-            cells = regroup(&cells, listed).ok_or_else(|| self.fault(message, line))?;
+        while !self.rest.is_empty() && !self.rest.starts_with(['\n', '\r']) {
+            words.push(&self.word_of_row()?);
         }
-        let place = place_of(self.source, line);
-        Ok(Some(Record::new(cells, place)))
+        Ok(Some(line))
+    }
+
+    #[inline]
+    fn word_of_row(&mut self) -> Parsed<'t, Cow<'t, str>> {
+        let word = self.word(|rest| rest.find(char::is_whitespace))?;
+        let is_blank = |mark: char| mark.is_whitespace() && !matches!(mark, '\n' | '\r');
+        self.rest = self.rest.trim_start_matches(is_blank);
+        Ok(word)
     }
 
     /// Moves to the next line that holds anything, and shows it.
-    fn next_line(&mut self) -> &'a str {
+    fn next_line(&mut self) -> &'t str {
         self.rest = self.rest.trim_start();
         first_line(self.rest).trim_end()
     }
 
     /// Takes a quoted text, or else the text up to where `end` says.
-    fn word(&mut self, end: impl Fn(&str) -> Option<usize>) -> Result<String> {
+    #[inline]
+    fn word(&mut self, end: impl Fn(&str) -> Option<usize>) -> Parsed<'t, Cow<'t, str>> {
         let Some(mut inside) = self.rest.strip_prefix('"') else {
             let word;
             (word, self.rest) = (self.rest).split_at(end(self.rest).unwrap_or(self.rest.len()));
-            return Ok(word.to_owned());
+            return Ok(word.into());
         };
-        let mut word = String::new();
+        let mut word = Cow::Borrowed("");
         while let Some((part, after)) = inside.split_once('"') {
-            word.push_str(part);
+            word += part;
             let Some(more) = after.strip_prefix('"') else {
                 self.rest = after;
                 return Ok(word);
             };
-            word.push('"');
+            word += "\"";
             inside = more;
         }
-        Err(self.fault("a quote is never closed", first_line(self.rest)))
+        Err(Fault::new("a quote is never closed", first_line(self.rest)))
     }
-
-    fn fault(&self, message: &str, line: &str) -> Error {
-        let place = place_of(self.source, line);
-        Diagnostic::new(message).at(place).into()
-    }
-}
-
-fn first_line(text: &str) -> &str {
-    text.split(['\n', '\r']).next().unwrap_or(text)
 }
 
 fn end_of_listed_value(rest: &str) -> Option<usize> {
@@ -189,7 +221,7 @@ fn end_of_listed_value(rest: &str) -> Option<usize> {
 
 /// FastCA does not quote values that hold blanks. Finds the one way, if there is just one, in
 /// which the words make a listed value for each parameter.
-fn regroup(words: &[String], listed: &[Vec<String>]) -> Option<Vec<String>> {
+fn regroup<'a>(words: &[&str], listed: &'a [Vec<String>]) -> Option<Vec<&'a str>> {
     /// The last value of a way to use some words, and whether no other way does so.
     type Way<'a> = (&'a String, bool);
     let length = |value: &str| value.split_whitespace().count();
@@ -199,7 +231,7 @@ fn regroup(words: &[String], listed: &[Vec<String>]) -> Option<Vec<String>> {
         let mut stage = BTreeMap::new();
         for &(used, only) in &reached {
             for value in values {
-                let next = words[used..].iter().take(length(value));
+                let next = words[used..].iter().copied().take(length(value));
                 if value.split_whitespace().eq(next) {
                     let way = stage.entry(used + length(value));
                     way.and_modify(|way: &mut Way| way.1 = false)
@@ -215,7 +247,7 @@ fn regroup(words: &[String], listed: &[Vec<String>]) -> Option<Vec<String>> {
     for stage in stages.iter().rev() {
         let &(value, _) = stage.get(&used).filter(|(_, only)| *only)?;
         used -= length(value);
-        cells.push(value.clone());
+        cells.push(value.as_str());
     }
     cells.reverse();
     Some(cells)

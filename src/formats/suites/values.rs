@@ -61,15 +61,24 @@ impl<'a> Values<'a> {
         }
     }
 
+    pub fn spelled(&self) -> &'a [String] {
+        &self.parameter.values
+    }
+
     pub fn name(&self) -> &'a str {
         &self.parameter.name
     }
 
     /// The value in a cell, if it holds one.
+    #[inline]
     pub fn read(&self, cell: Cell) -> Result<Option<u32>, Diagnostic> {
-        if cell.kind != Kind::Number {
-            return Ok(self.find(cell.text));
+        match cell.kind {
+            Kind::Number => self.read_number(cell),
+            _ => Ok(self.find(cell.text)),
         }
+    }
+
+    fn read_number(&self, cell: Cell) -> Result<Option<u32>, Diagnostic> {
         match self.same_number(cell.text) {
             [] => Ok(self.find(cell.text)),
             &[only] => Ok(Some(only)),
@@ -128,7 +137,7 @@ impl<'a> Values<'a> {
                 "the model spells it {}; in a spreadsheet, format the column as text",
                 shown(value)
             )
-        } else if let Some(value) = nearest(cell, values) {
+        } else if let Some(value) = nearest(cell, values.iter().map(String::as_str)) {
             format!("did you mean {}?", shown(value))
         } else {
             format!("its values are {}", list(values))
@@ -159,13 +168,13 @@ fn truth(text: &str, digits: bool) -> Option<usize> {
 /// The candidate that `text` is most likely a slip for.
 pub(super) fn nearest<'a>(
     text: &str,
-    candidates: impl IntoIterator<Item = &'a String>,
+    candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
     let start = |text: &str| text.chars().take(SHOWN).collect::<String>().to_lowercase();
     let text = start(text);
     let scored = candidates.into_iter().map(|candidate| {
         let distance = strsim::osa_distance(&text, &start(candidate));
-        (distance, candidate.as_str())
+        (distance, candidate)
     });
     let (distance, candidate) = scored.min_by_key(|(distance, _)| *distance)?;
     (distance * 3 <= text.chars().count()).then_some(candidate)
