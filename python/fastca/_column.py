@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
+from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
@@ -41,16 +43,30 @@ class Column:
             raise InputError(f"two values of {name} have the same label, among {labels}")
         return cls(name, values, labels, positions)
 
+    @cached_property
+    def by_identity(self) -> dict[int, int]:
+        """The first position of each object, by its `id`."""
+        return {id(value): at for at, value in reversed(list(enumerate(self.values)))}
+
+    @cached_property
+    def _by_equality(self) -> dict[tuple[type, Any], int]:
+        """The first position of each value that can be hashed. `1` and `True` stay apart."""
+        found: dict[tuple[type, Any], int] = {}
+        for at, value in enumerate(self.values):
+            with suppress(TypeError):
+                found.setdefault((type(value), value), at)
+        return found
+
     def position(self, value: Any) -> int | None:
         """Finds the object itself, else one that equals it, else the one with its label."""
-        labelled = self.positions.get(_label(value, None))
-        if labelled is not None and self.values[labelled] is value:
-            return labelled
-        for matches in (_is_same, _is_equal):
-            for at, own in enumerate(self.values):
-                if matches(own, value):
-                    return at
-        return labelled
+        found = self.by_identity.get(id(value))
+        if found is None:
+            try:
+                found = self._by_equality.get((type(value), value))
+            except TypeError:
+                equals = (at for at, own in enumerate(self.values) if _is_equal(own, value))
+                found = next(equals, None)
+        return self.positions.get(_label(value, None)) if found is None else found
 
 
 def _label(value: Any, otherwise: Any) -> Any:
@@ -63,10 +79,6 @@ def _label(value: Any, otherwise: Any) -> Any:
         return str(value)
     name = getattr(value, "__name__", None)
     return name if isinstance(name, str) else otherwise
-
-
-def _is_same(one: Any, other: Any) -> bool:
-    return one is other
 
 
 def _is_equal(one: Any, other: Any) -> bool:

@@ -44,11 +44,12 @@ class Model:
         if isinstance(constraints, str) or callable(constraints):
             constraints = [constraints]
         self._columns = dict(enumerate(itertools.starmap(Column.of, parameters.items())))
-        self._is_from_file = False
+        self._has_aliases = False
+        known = {column.name: at for at, column in self._columns.items()}
         self._recipe: Recipe = partial(
             _build,
             [(column.name, column.labels) for column in self._columns.values()],
-            [it if isinstance(it, str) else self._tabulate(it) for it in constraints],
+            [it if isinstance(it, str) else self._tabulate(it, known) for it in constraints],
         )
         self._native = self._recipe()
         self._warn()
@@ -73,7 +74,9 @@ class Model:
             at: Column(name, values, values, dict(native.names(at)))
             for at, name, values in native.columns()
         }
-        model._is_from_file = True
+        model._has_aliases = any(
+            len(native.names(at)) > len(column.values) for at, column in model._columns.items()
+        )
         beside = path.with_suffix(".constraints")
         files = {path.name: path, beside.name: Path(named or beside)}
         contents = {name: file.read_bytes() for name, file in files.items() if file.is_file()}
@@ -94,11 +97,12 @@ class Model:
         for message in self._native.warnings():
             warnings.warn(message, ModelWarning, stacklevel=3)
 
-    def _tabulate(self, function: Callable[..., object]) -> tuple[str, list[Cells]]:
-        """A function's name, and the combinations that it rejects."""
+    def _tabulate(
+        self, function: Callable[..., object], known: Mapping[str, int]
+    ) -> tuple[str, list[Cells]]:
+        """A function's name, and the combinations that it rejects. `known` places the names."""
         if not callable(function):
             raise InputError(f"a constraint is a string or a function, not {function!r}")
-        known = {column.name: at for at, column in self._columns.items()}
         arguments = inspect.signature(function).parameters.values()
         # As with pytest's fixtures, an argument with a default is the function's own business.
         names = [it.name for it in arguments if it.default is it.empty]
@@ -114,15 +118,17 @@ class Model:
                 f"{title} would be called {calls} times, and the limit is {MAX_CALLS}; "
                 "split it into functions of fewer parameters, or write it as text"
             )
-        rejected = []
-        for chosen in itertools.product(*map(enumerate, domains)):
-            values = {name: value for name, (_, value) in zip(names, chosen, strict=True)}
-            if not function(**values):
-                rejected.append([(at, own) for at, (own, _) in zip(places, chosen, strict=True)])
+        cells = [[(at, own) for own in range(len(self._columns[at].values))] for at in places]
+        choices = zip(itertools.product(*cells), itertools.product(*domains), strict=True)
+        rejected = [
+            list(chosen)
+            for chosen, values in choices
+            if not function(**dict(zip(names, values, strict=True)))
+        ]
         return title, rejected
 
     def _rows(self, positions: list[list[int]]) -> list[Row]:
-        if self._is_from_file:
+        if self._has_aliases:
             names = list(self.parameters)
             return [dict(zip(names, row, strict=True)) for row in self._native.printed(positions)]
         columns = [(column.name, column.values) for column in self._columns.values()]
@@ -139,7 +145,20 @@ class Model:
         if isinstance(suite, str | os.PathLike):
             return self._native.read_suite(suite)
         columns = self._columns.values()
-        return [[_position(it, row, at) for it in columns] for at, row in enumerate(suite)]
+        own_objects = [(column.name, column.by_identity) for column in columns]
+
+        def positions(index: int, row: Mapping[str, Any]) -> list[int]:
+            # Most rows are dicts of the model's own objects, and need no more than this.
+            if type(row) is dict:
+                try:
+                    return [known[id(row[name])] for name, known in own_objects]
+                except KeyError:
+                    pass
+            elif not isinstance(row, Mapping):
+                raise InputError(f"the row at index {index} is a {type(row).__name__}, not a dict")
+            return [_position(column, row, index) for column in columns]
+
+        return list(itertools.starmap(positions, enumerate(suite)))
 
 
 ModelLike: TypeAlias = Model | Parameters | FilePath
@@ -154,7 +173,7 @@ def as_model(model: ModelLike, constraints: Constraints) -> Model:
 
 
 def _position(column: Column, row: Mapping[str, Any], index: int) -> int:
-    if not isinstance(row, Mapping) or column.name not in row:
+    if column.name not in row:
         raise InputError(f"the row at index {index} has no key {column.name!r}")
     value = row[column.name]
     position = column.position(value)

@@ -137,3 +137,20 @@ def test_files(name: str, tmp_path: Path) -> None:
 def test_a_missing_file(tmp_path: Path) -> None:
     with pytest.raises(FileNotFoundError, match=r"none\.model"):
         fastca.generate(tmp_path / "none.model")
+
+
+def test_a_row_may_hold_copies_and_labels_of_the_values() -> None:
+    values: dict[str, list[Any]] = {"x": [1000, 1000.0, [1], (2, [3]), Mode.FAST, True, 1]}
+    copies = [int("1000"), float("1000"), [1], (2, [3]), "FAST", "true", "1"]
+    assert fastca.check(values, [{"x": it} for it in copies], strength=1)
+    verdict = fastca.check(values, [{"x": it} for it in copies[1:]], strength=1)
+    assert [type(it["x"]) for it in verdict.missing_listed] == [int]
+    with pytest.raises(fastca.InputError, match="index 0 is a list, not a dict"):
+        fastca.check(values, [[1]], strength=1)  # type: ignore[list-item]
+
+
+def test_aliases_take_turns(tmp_path: Path) -> None:
+    (tmp_path / "m.pict").write_text("os: linux|debian, macos\ntabs: 1, 2\n")
+    suite = fastca.generate(tmp_path / "m.pict")
+    assert {row["os"] for row in suite} == {"linux", "debian", "macos"}
+    assert fastca.check(tmp_path / "m.pict", suite)
