@@ -57,6 +57,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             memory: arguments.memory.saturating_mul(MEBIBYTE),
         },
     };
+    let affordable = options.limits.affordable().memory / MEBIBYTE;
     let answer = count(&question.model, &options, &Watcher::start(Detail::Nothing));
     let report = |status, total: Option<&Fraction>| {
         Output::Standard.write(|out| write_answer(out, &question, status, total))
@@ -69,6 +70,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         Ok(Answer::GaveUp(Limit::Time)) => {
             let seconds = time.as_secs_f64();
             format!("gave up at the time limit of {seconds} s; --time raises it")
+        }
+        Ok(Answer::GaveUp(Limit::Memory)) if affordable < arguments.memory => {
+            format!("gave up at {affordable} MiB, as the system has no more memory to spare")
         }
         Ok(Answer::GaveUp(Limit::Memory)) => {
             let memory = arguments.memory;

@@ -12,7 +12,8 @@ use crate::search::budget::Observer;
 pub struct Limits {
     /// CPU time of the whole process, counted from the start of the job. Ten minutes by default.
     pub time: Duration,
-    /// Bytes for the circuit, the cache and the numbers. 2 GiB by default.
+    /// Bytes for the circuit, the cache and the numbers. 2 GiB by default. A count keeps to less if
+    /// the system [has less](Self::affordable).
     pub memory: usize,
 }
 
@@ -21,6 +22,18 @@ impl Default for Limits {
         Self {
             time: Duration::from_secs(600),
             memory: 2 << 30,
+        }
+    }
+}
+
+impl Limits {
+    /// These limits, with no more memory than this process can safely take now, as far as the
+    /// system tells: Linux does of `ulimit`, containers and free memory.
+    #[must_use]
+    pub fn affordable(self) -> Self {
+        Self {
+            memory: super::memory::affordable().map_or(self.memory, |it| it.min(self.memory)),
+            ..self
         }
     }
 }
@@ -64,7 +77,7 @@ pub(super) struct Guard<'a> {
 impl<'a> Guard<'a> {
     pub fn start(limits: Limits, observer: &'a dyn Observer) -> Self {
         Self {
-            limits,
+            limits: limits.affordable(),
             observer,
             started: ProcessTime::now(),
         }

@@ -23,6 +23,7 @@ mod components;
 mod engine;
 mod fraction;
 mod guard;
+mod memory;
 mod order;
 mod projection;
 mod sampler;
