@@ -174,6 +174,32 @@ impl Arguments {
         self.model.path()
     }
 
+    pub fn draws_samples(&self) -> bool {
+        !self.coverage.no_sampling && !self.preprocess.only
+    }
+
+    /// Whether the rounds are steered by the possible combinations of each value.
+    pub fn needs_census(&self) -> bool {
+        let is_steered =
+            matches!(self.method(None), Method::Rounds(it) if it.strategy.needs_census());
+        is_steered && !self.coverage.no_sampling
+    }
+
+    /// Whether those are counted or estimated here, and not read from a file.
+    pub fn preprocesses(&self) -> bool {
+        let flags = &self.preprocess;
+        let is_listed = self.coverage.maxcov_file.is_some() && !flags.approximate;
+        flags.only || (self.needs_census() && flags.file.is_none() && !is_listed)
+    }
+
+    /// Whether preprocessing writes the `.comb` files, or an exact coverage would.
+    pub fn may_list(&self) -> bool {
+        let (flags, coverage) = (&self.preprocess, &self.coverage);
+        let is_given = flags.file.is_some() || coverage.maxcov_file.is_some();
+        let counts = !(flags.only || coverage.no_maxcov || coverage.cov_approximate);
+        (self.preprocesses() && !flags.approximate) || (counts && !is_given)
+    }
+
     /// The seed, and whether it was chosen here.
     pub fn seed(&self) -> (u64, bool) {
         match self.seed {

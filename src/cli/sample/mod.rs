@@ -12,13 +12,12 @@ use std::time::Instant;
 use fastca::formats::suites::SuiteFile;
 use fastca::report::Report;
 use fastca::sample::{
-    Census, CoverageOptions, Method, Notation, Precision, Round, SampleOptions, Samples, Size,
-    Study,
+    Census, CoverageOptions, Method, Notation, Round, SampleOptions, Samples, Size, Study,
 };
 use fastca::{Diagnostic, Observer, Result};
 
 pub use self::flags::Arguments;
-use self::folder::{Folder, has_extension};
+use self::folder::{File, Folder, has_extension};
 use self::results::{Times, seconds};
 use super::Exit;
 use super::messages::{self, counted};
@@ -39,15 +38,18 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             "sampling uses one strength for all parameters, and leaves out the model's others",
         );
     }
-    let watcher = Watcher::start(Detail::Nothing);
     let (seed, is_new) = arguments.seed();
+    let measure = arguments.coverage.options(seed)?;
+    let mut folder = Folder::new(arguments, &model)?;
+    let watcher = Watcher::start(Detail::Nothing);
     let result = Study::new(&model, arguments.twise, &watcher).and_then(|study| {
+        folder.prepare_combinations(study.strength())?;
         let run = Run {
             arguments,
             watcher: &watcher,
             study,
-            folder: Folder::new(arguments, &model),
-            measure: arguments.coverage.options(seed)?,
+            folder: &folder,
+            measure,
             seed,
         };
         if is_new {
@@ -66,7 +68,7 @@ struct Run<'a> {
     arguments: &'a Arguments,
     watcher: &'a Watcher,
     study: Study<'a>,
-    folder: Folder<'a>,
+    folder: &'a Folder<'a>,
     measure: CoverageOptions,
     seed: u64,
 }
@@ -79,15 +81,10 @@ impl Run<'_> {
             .as_ref()
             .map(|path| study.read_samples(path));
         let given = given.transpose()?;
-        let report = self.folder.report()?;
         let mut times = Times::default();
-        let needs_census = given.is_none()
-            && matches!(self.arguments.method(None), Method::Rounds(it) if it.strategy.needs_census());
-        let mut census = self.reused_census(needs_census)?;
-        let mut is_listed = self.arguments.preprocess.file.is_some() || flags.maxcov_file.is_some();
-        if self.arguments.preprocess.only || (needs_census && census.is_none()) {
+        let mut census = self.reused_census()?;
+        if self.arguments.preprocesses() {
             census = Some(self.preprocess()?);
-            is_listed |= !self.arguments.preprocess.approximate;
             times.preprocessing = Some(started.elapsed());
         }
         if self.arguments.preprocess.only {
@@ -116,7 +113,8 @@ impl Run<'_> {
         });
         messages::warnings(&invalid.collect::<Vec<_>>());
         let is_counted = coverage.possible.is_some_and(|it| it.is_exact());
-        if is_counted && !is_listed && self.measure.precision != Precision::Approximate {
+        let is_listed = self.arguments.preprocesses() && !self.arguments.preprocess.approximate;
+        if is_counted && !is_listed {
             self.write_lists()?;
         }
         (times.coverage, times.total) = (Some(measuring.elapsed()), Some(started.elapsed()));
@@ -129,8 +127,8 @@ impl Run<'_> {
                 &times,
             )
         })?;
-        if let Some(output) = report {
-            let title = self.arguments.path().display().to_string();
+        if let Some(File { output, .. }) = &self.folder.report {
+            let title = super::summary::title(self.arguments.path());
             let report = Report {
                 strength: Some(study.strength()),
                 ..Report::new(title, study.model(), &file.suite)
@@ -152,7 +150,7 @@ impl Run<'_> {
     }
 
     /// Reads the files that stand in for preprocessing.
-    fn reused_census(&self, is_needed: bool) -> Result<Option<Census>> {
+    fn reused_census(&self) -> Result<Option<Census>> {
         let (flags, study) = (&self.arguments.preprocess, &self.study);
         let listed = self.arguments.coverage.maxcov_file.as_ref();
         let listed = listed
@@ -161,7 +159,7 @@ impl Run<'_> {
         let Some(path) = &flags.file else {
             return Ok(listed.filter(|_| !flags.approximate));
         };
-        if !is_needed {
+        if !self.arguments.needs_census() {
             messages::warning("only strategies 1 and 3 are steered by --preprocess-file");
         }
         if has_extension(path, "acomb") {
@@ -173,9 +171,7 @@ impl Run<'_> {
 
     fn preprocess(&self) -> Result<Census> {
         let (flags, study) = (&self.arguments.preprocess, &self.study);
-        if flags.approximate {
-            let path = self.folder.path(&format!("_{}.acomb", study.strength()));
-            let output = self.folder.prepare(&path)?;
+        if let Some(File { output, .. }) = &self.folder.census {
             let census = study.estimated_census(flags.accuracy()?, self.seed)?;
             output.write(|out| study.write_census(out, &census, self.folder.notation))?;
             return Ok(census);
@@ -190,8 +186,7 @@ impl Run<'_> {
 
     /// A `.comb` for each size up to the strength.
     fn write_lists(&self) -> Result<()> {
-        for size in 1..=self.study.strength() {
-            let path = self.folder.path(&format!("_{size}.comb"));
+        for (size, File { path, output }) in (1..).zip(&self.folder.lists) {
             let lines = self.study.most_combinations(size);
             if lines > HUGE_LIST && !self.arguments.preprocess.only {
                 let path = path.display();
@@ -200,7 +195,7 @@ impl Run<'_> {
                 ));
                 continue;
             }
-            let output = self.folder.prepare(&path)?;
+
             output.write(|out| (self.study).write_combinations(out, size, self.folder.notation))?;
         }
         Ok(())
@@ -208,7 +203,7 @@ impl Run<'_> {
 
     fn sample(&self, census: Option<&Census>) -> Result<Samples> {
         let arguments = self.arguments;
-        let files = self.folder.sample_files()?;
+
         let size = match (arguments.desired_coverage, arguments.samples) {
             (Some(share), _) => Size::Coverage {
                 share,
@@ -244,10 +239,10 @@ impl Run<'_> {
             )),
         })?;
         let rows = &samples.suite.rows;
-        for file in files {
-            file.write(&self.study, &samples.suite)?;
+        self.folder.write_samples(&self.study, &samples.suite)?;
+        for path in self.folder.sample_paths() {
             let count = counted(rows.len(), "sample");
-            self.note(format_args!("Wrote {count} to {}", file.path.display()));
+            self.note(format_args!("Wrote {count} to {}", path.display()));
         }
         let distinct = BTreeSet::from_iter(rows).len();
         if is_search && distinct < rows.len() && !self.watcher.cancelled() {
