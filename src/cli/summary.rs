@@ -15,6 +15,7 @@ use super::output::Output;
 use super::progress::{Detail, Watcher};
 
 #[derive(Serialize)]
+#[allow(clippy::struct_excessive_bools, reason = "each is a key")]
 pub struct Summary {
     rows: usize,
     lower_bound: usize,
@@ -28,6 +29,8 @@ pub struct Summary {
     /// Only counted for an incomplete suite.
     covered: Option<u128>,
     possible: Option<u128>,
+    /// Whether those two are estimates.
+    estimated: bool,
     strength: usize,
     seed: u64,
     stop: &'static str,
@@ -57,7 +60,7 @@ impl Summary {
             optimal: outcome.stop == Stop::Minimum,
             gap,
             quality: match (coverage, gap) {
-                (Some(coverage), _) => coverage_in_words(coverage),
+                (Some(coverage), _) => coverage_in_words(coverage, outcome.is_estimated),
                 (None, 0) => "minimum".into(),
                 (None, _) => format!("at most {} more than needed", counted(gap, "row")),
             },
@@ -66,6 +69,7 @@ impl Summary {
                 .map_or(100.0, |it| it.covered as f64 * 100.0 / it.possible as f64),
             covered: coverage.map(|it| it.covered),
             possible: coverage.map(|it| it.possible),
+            estimated: outcome.is_estimated,
             strength: outcome.strength,
             seed: options.seed,
             stop: match outcome.stop {
@@ -109,9 +113,10 @@ pub fn write_report(output: &Output, report: &Report<'_>) -> Result<bool> {
     }
 }
 
-pub fn coverage_in_words(Coverage { covered, possible }: Coverage) -> String {
+pub fn coverage_in_words(Coverage { covered, possible }: Coverage, is_estimated: bool) -> String {
     let share = percentage(covered, possible);
-    format!("{covered} of {possible} combinations covered, {share}")
+    let hedge = if is_estimated { "an estimated " } else { "" };
+    format!("{hedge}{covered} of {possible} combinations covered, {share}")
 }
 
 pub fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {

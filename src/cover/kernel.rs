@@ -23,6 +23,8 @@ pub(crate) trait Sink {
     const WANTS_SOLE: bool;
     /// Whether to report every tuple that some row holds.
     const WANTS_HELD: bool = false;
+    /// Whether to report the tuples that no row holds, of which a short array has very many.
+    const WANTS_GAPS: bool = true;
 
     /// No row holds this tuple. No two of its values conflict, but it may still be impossible.
     fn gap(&mut self, tuple: &[u32]);
@@ -287,7 +289,7 @@ impl<K: Sink, const FILTER: bool> Walk<'_, K, FILTER> {
                 );
             }
             let thin = want & !if K::WANTS_SOLE { twos } else { ones };
-            if nonzero_words(thin) == 0 {
+            if !(K::WANTS_GAPS || K::WANTS_SOLE) || nonzero_words(thin) == 0 {
                 continue;
             }
             if FILTER && nonzero_words(ones) == 0 && !self.sink.is_possible(&self.tuple[..last]) {

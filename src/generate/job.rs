@@ -4,10 +4,11 @@ use super::cut::Cutter;
 use super::order::{Row, holds_patterns, sort_by_use};
 use super::parts::{self, Cell, Part};
 use super::shrink::{Piece, Shrinker};
-use super::{GenerateOptions, Outcome};
+use super::{Coverage, GenerateOptions, Outcome};
 use crate::error::{Diagnostic, Error, Result};
 use crate::logic::{Cancel, Problem, solver};
 use crate::model::{Model, Suite};
+use crate::partial::{Outlook, Space};
 use crate::search::Clock;
 use crate::search::budget::{Observer, Stage, Stop};
 
@@ -27,6 +28,19 @@ pub(crate) struct Job<'a> {
     pub kept: usize,
     /// The result has no columns for the parameters from this one on.
     pub parameters: usize,
+}
+
+/// The finished rows, with what [`Outcome`] tells of them.
+struct Found {
+    rows: Vec<Row>,
+    coverage: Option<Coverage>,
+    is_estimated: bool,
+    lower_bound: usize,
+    steps: u64,
+    /// Whether the rows are incomplete and the best that their limit allows.
+    is_best_cut: bool,
+    /// Whether time ran out before the first complete suite.
+    is_late: bool,
 }
 
 impl<'a> Job<'a> {
@@ -59,30 +73,22 @@ impl<'a> Job<'a> {
         };
         let pieces = pieces_of(&parts, strength, prepare, &cancel)?;
 
-        self.observer.stage(Stage::Search);
-        let shrinker = self.shrink(clock, &pieces)?;
-        let mut rows = shrinker.suite();
-        let (mut steps, mut coverage, mut is_best_cut) = (shrinker.steps, None, false);
-        if budget.cuts(rows.len()) {
-            self.observer.stage(Stage::Cut);
-            // The solver has answered these questions once, and a cancelled job is cut too.
-            let pieces = pieces_of(&parts, strength, Problem::unreduced, &|| false)?;
-            let mut cutter = Cutter::new(self, clock, &pieces, &rows, steps)?;
-            cutter.cut()?;
-            rows = self.finish(&pieces, cutter.rows())?;
-            coverage = Some(cutter.coverage(&rows)?).filter(|it| it.covered < it.possible);
-            (steps, is_best_cut) = (cutter.steps, cutter.is_best);
-        } else {
-            rows = self.finish(&pieces, rows)?;
-        }
-        let lower_bound = shrinker.lower_bound();
+        let Found {
+            rows,
+            coverage,
+            is_estimated,
+            lower_bound,
+            steps,
+            is_best_cut,
+            is_late,
+        } = self.find(clock, &parts, &pieces, strength)?;
         let stop = if rows.len() <= lower_bound && coverage.is_none() {
             Stop::Minimum
         } else if cancel() {
             Stop::Cancelled
         } else if is_best_cut || budget.target_rows.is_some_and(|it| rows.len() <= it) {
             Stop::Target
-        } else if shrinker.is_late {
+        } else if is_late {
             Stop::FirstArrayLate
         } else {
             Stop::Budget
@@ -90,12 +96,82 @@ impl<'a> Job<'a> {
         Ok(Outcome {
             suite: self.suite(&rows),
             coverage,
+            is_estimated,
             strength,
             lower_bound,
             steps,
             solver_calls: solver::calls() - earlier_calls,
             stop,
             dead_values: self.dead_values(&pieces),
+        })
+    }
+
+    /// The rows, which come by way of a complete suite unless far fewer are wanted.
+    fn find(
+        &self,
+        clock: &Clock<'_>,
+        parts: &[Part<'_>],
+        pieces: &[Piece<'_>],
+        strength: usize,
+    ) -> Result<Found> {
+        let budget = clock.budget;
+        let mut unreduced = None;
+        if budget.cuts(usize::MAX) && self.start.is_none() {
+            let outlooks = pieces.iter().map(|it| Outlook::of(&Space::of(&it.problem)));
+            let outlook = outlooks.fold(Outlook::default(), Outlook::plus);
+            let has_coverage = budget.combinations_needed(0).is_some();
+            if !outlook.suits(budget.max_rows.filter(|_| !has_coverage).unwrap_or(0)) {
+                self.observer.stage(Stage::Cut);
+                let cancel = || self.observer.cancelled();
+                let pieces =
+                    unreduced.insert(pieces_of(parts, strength, Problem::unreduced, &cancel)?);
+                if let Some(cutter) =
+                    Cutter::of_drawn(self, clock, pieces, outlook.most_random_rows())?
+                {
+                    return self.cut(cutter, pieces, outlook.least_rows, false);
+                }
+            }
+        }
+        self.observer.stage(Stage::Search);
+        let shrinker = self.shrink(clock, pieces)?;
+        let (rows, lower_bound) = (shrinker.suite(), shrinker.lower_bound());
+        if !budget.cuts(rows.len()) {
+            return Ok(Found {
+                rows: self.finish(pieces, rows)?,
+                coverage: None,
+                is_estimated: false,
+                lower_bound,
+                steps: shrinker.steps,
+                is_best_cut: false,
+                is_late: shrinker.is_late,
+            });
+        }
+        self.observer.stage(Stage::Cut);
+        // The solver has answered these questions once, and a cancelled job is cut too.
+        let afresh = || pieces_of(parts, strength, Problem::unreduced, &|| false);
+        let pieces = unreduced.map_or_else(afresh, Ok)?;
+        let cutter = Cutter::of_complete(self, clock, &pieces, &rows, shrinker.steps)?;
+        self.cut(cutter, &pieces, lower_bound, shrinker.is_late)
+    }
+
+    fn cut(
+        &self,
+        mut cutter: Cutter<'_>,
+        pieces: &[Piece<'_>],
+        lower_bound: usize,
+        is_late: bool,
+    ) -> Result<Found> {
+        cutter.cut()?;
+        let rows = self.finish(pieces, cutter.rows())?;
+        let (coverage, is_estimated) = cutter.coverage(&rows)?;
+        Ok(Found {
+            rows,
+            coverage: Some(coverage).filter(|it| it.covered < it.possible),
+            is_estimated,
+            lower_bound,
+            steps: cutter.steps,
+            is_best_cut: cutter.is_best,
+            is_late,
         })
     }
 

@@ -49,6 +49,9 @@ pub struct Outcome {
     pub suite: Suite,
     /// What the suite covers, if [`Budget::max_rows`] or [`Budget::coverage`] left it incomplete.
     pub coverage: Option<Coverage>,
+    /// Whether that coverage is an estimate, because counting it would take far longer than the
+    /// rows did. Never so with [`Budget::coverage`].
+    pub is_estimated: bool,
     /// The strength that was covered.
     pub strength: usize,
     /// No complete suite is smaller.

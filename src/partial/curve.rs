@@ -5,7 +5,7 @@ use rand::SeedableRng;
 use super::space::{FirstHolders, Space};
 use super::worth::{Exact, Worth};
 use crate::bits::{BitMatrix, Bits, set_of};
-use crate::cover::{Array, Scanner, Sink};
+use crate::cover::Array;
 use crate::error::{Error, Result};
 use crate::logic::{Cancel, Problem};
 use crate::random::Rng;
@@ -14,6 +14,8 @@ use crate::random::Rng;
 const EXACT_WORK: f64 = 1e9;
 /// Draws for an estimated curve. They leave an error of about a thousandth.
 const DRAWS: u32 = 1_000_000;
+/// A scan counts tuples by the word: about this many in a nanosecond.
+const TUPLES_PER_WORK: f64 = 16.0;
 
 /// Coverage against the number of rows.
 #[derive(Clone, Debug)]
@@ -83,56 +85,21 @@ impl Space<'_> {
         scaled.collect()
     }
 
-    /// A scan also visits what the rows miss, which is most of it if they are few.
-    fn work_of_scanning(&self, rows: usize) -> f64 {
-        let surely_missed = self.size() - self.per_row() * rows as f64;
-        self.scan_work() + self.size() / 2.0 + 8.0 * surely_missed.max(0.0)
+    /// About the work of a scan that counts what is held.
+    pub(super) fn work_of_scanning(&self) -> f64 {
+        self.scan_work() + self.size() / TUPLES_PER_WORK
     }
 
     /// About the work of [`Self::covered`] for this many rows.
     pub fn counting_work(&self, rows: usize) -> f64 {
-        self.row_by_row_work(rows).min(self.work_of_scanning(rows))
+        self.row_by_row_work(rows).min(self.work_of_scanning())
     }
 
     /// The exact number of tuples that an array covers.
     pub fn covered(&self, array: &Array, cancel: Cancel<'_>) -> Result<u64> {
-        let overlaps = self.parts.iter().any(|part| !part.earlier.is_empty());
-        if overlaps || self.row_by_row_work(array.len()) <= self.work_of_scanning(array.len()) {
+        if self.row_by_row_work(array.len()) <= self.work_of_scanning() {
             return Ok(self.exact_curve(array, cancel)?.pop().unwrap_or(0));
         }
-        let mut held = [Held { count: 0, cancel }];
-        for part in &self.parts {
-            Scanner::new(&self.problem.rules, array, &part.scope).scan(array, &mut held);
-        }
-        if cancel() {
-            return Err(Error::Cancelled);
-        }
-        Ok(held[0].count)
-    }
-}
-
-struct Held<'a> {
-    count: u64,
-    cancel: Cancel<'a>,
-}
-
-impl Sink for Held<'_> {
-    const WANTS_SOLE: bool = false;
-    const WANTS_HELD: bool = true;
-
-    #[inline(always)]
-    fn gap(&mut self, _tuple: &[u32]) {}
-
-    #[inline(always)]
-    fn held(&mut self, _prefix: &[u32], bits: &[u64], _values: &[u32]) {
-        self.count += bits.size() as u64;
-    }
-
-    fn is_possible(&mut self, _prefix: &[u32]) -> bool {
-        false
-    }
-
-    fn is_done(&mut self) -> bool {
-        (self.cancel)()
+        Ok(self.tally::<false, false>(array, cancel)?.total)
     }
 }

@@ -5,30 +5,36 @@ use rand::SeedableRng;
 use super::anneal::{Annealer, Schedule};
 use super::matrix_of;
 use super::meter::Meter;
-use super::seat::{Seated, seat_patterns};
-use super::space::Space;
+use super::seat::Seated;
+use super::space::{Part, Space};
+use super::start::Start;
 use super::worth::{Exact, Thinness};
-use crate::bits::{BitMatrix, Bits};
+use crate::bits::BitMatrix;
 use crate::cover::Array;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::logic::{Draft, Problem};
+use crate::logic::Problem;
 use crate::random::Rng;
 use crate::search::Clock;
 use crate::search::budget::Stop;
-use crate::search::fill::fill_at_random;
 
-/// A *sweep* tries every value in every row once. One run gains little from more than these, so
-/// they are the default budget, and a larger one is split into several runs.
+/// One run gains little from more sweeps than these, so the default budget is no larger, and a
+/// larger one is split into several runs.
 const SWEEPS_PER_RUN: f64 = 300.0;
 const MAX_RUNS: f64 = 16.0;
 /// The least and the most work of the default budget.
 const DEFAULT_WORK: (f64, f64) = (4e7, 2e9);
+/// In between it grows as that of a complete array does, so that 20 pairwise columns take a blink:
+/// this much for each column, and this many steps for each cell.
+const WORK_PER_COLUMN: f64 = 4e6;
+const STEPS_PER_CELL: f64 = 10.0;
+/// The fewest rows take several runs, and get this many times as much.
+const WORK_OF_SHRINKING: f64 = 1.5;
 /// With room for fewer exact sweeps than the first number, only pairs are weighed; with fewer than
 /// the second, they are weighed first.
 const EXACT_SWEEPS: (f64, f64) = (1.0, 20.0);
-/// The work up to which candidates are compared by an exact count, and the draws beyond that.
-const COMPARISON: (f64, u32) = (3e7, 200_000);
+/// The share of the budget for pairs when they are weighed first.
+const SHARE_FOR_PAIRS: f64 = 0.25;
 /// The share of the budget for one try at a smaller array.
 const SHARE_PER_TRY: f64 = 0.125;
 
@@ -77,6 +83,8 @@ pub(crate) struct Fitter<'a> {
     pub keep: Option<&'a Space<'a>>,
     /// The most work of the default budget.
     pub most_work: f64,
+    /// The share of the default budget that this search has.
+    pub share: f64,
     meter: Meter<'a>,
     rng: Rng,
 }
@@ -87,6 +95,7 @@ impl<'a> Fitter<'a> {
             space,
             keep: None,
             most_work: DEFAULT_WORK.1,
+            share: 1.0,
             meter: Meter::new(clock),
             rng: Rng::seed_from_u64(seed),
         }
@@ -133,7 +142,7 @@ impl<'a> Fitter<'a> {
     /// Bisects, leaning to the side of the rows in hand. Returns whether no fewer can do.
     fn shrink(&mut self, best: &mut BitMatrix, mut least: usize, tuples: u64) -> Result<bool> {
         *best = self.shortest_prefix(best, tuples)?;
-        self.allow_by_default(best.len(), 2.0);
+        self.allow_by_default(best.len(), WORK_OF_SHRINKING);
         // Fewer rows than this have been tried in vain.
         let mut hopeful = least;
         while best.len() > least && (self.meter.spent() < 1.0 || self.meter.renew()) {
@@ -169,38 +178,19 @@ impl<'a> Fitter<'a> {
     }
 
     fn allow_by_default(&mut self, rows: usize, runs: f64) {
-        let work =
-            runs * SWEEPS_PER_RUN * self.sweep(rows) * step_work(Exact::work(self.space, rows));
-        (self.meter).allow_by_default(work.max(DEFAULT_WORK.0).min(self.most_work));
-    }
-
-    /// The steps in a sweep.
-    fn sweep(&self, rows: usize) -> f64 {
-        let values = self.space.parts.iter().map(|part| part.scope.values.len());
-        (rows * values.max().unwrap_or(0)) as f64
-    }
-
-    /// The rows that hold the patterns and then the others by use, as far as the first `wanted`,
-    /// with the number of the former. `None` if a pattern is absent.
-    fn arranged(&self, rows: &BitMatrix, wanted: usize) -> Option<(BitMatrix, usize)> {
-        let mut order: Vec<&[u64]> = rows.iter().collect();
-        let mut leading = 0;
-        for pattern in &self.space.problem.patterns {
-            let holds = |row: &&[u64]| pattern.iter().all(|&value| row.has(value));
-            let position = order.iter().position(holds)?;
-            if position >= leading {
-                order.swap(leading, position);
-                leading += 1;
-            }
-        }
-        let rows = matrix_of(self.space.width(), order);
-        let order = self.space.order(&rows, leading, wanted).into_iter();
-        let ordered = order.map(|position| rows.set(position as u32));
-        Some((matrix_of(self.space.width(), ordered), leading))
+        let step = step_work(Exact::work(self.space, rows));
+        let of_part = |part: &Part| {
+            let depth = (part.scope.strength.clamp(2, 4) - 1) as f64;
+            let per_column = WORK_PER_COLUMN * depth * depth + STEPS_PER_CELL * rows as f64 * step;
+            part.columns.len() as f64 * per_column
+        };
+        let fair = self.space.parts.iter().map(of_part).fold(0.0, f64::max);
+        let work = runs * fair.min(SWEEPS_PER_RUN * self.space.sweep(rows) * step);
+        (self.meter).allow_by_default(self.share * work.max(DEFAULT_WORK.0).min(self.most_work));
     }
 
     fn shortest_prefix(&mut self, rows: &BitMatrix, tuples: u64) -> Result<BitMatrix> {
-        let (rows, leading) = (self.arranged(rows, rows.len()))
+        let Start { rows, leading } = (self.space.arranged(rows, rows.len()))
             .ok_or_else(|| Error::Internal("a required row is missing".into()))?;
         let observer = self.meter.clock.observer;
         let curve = super::curve(self.space.problem, &rows, &|| observer.cancelled())?;
@@ -215,28 +205,15 @@ impl<'a> Fitter<'a> {
         }
     }
 
-    /// Exactly `count` rows that hold the patterns: the best of `start`, then random ones.
-    fn first_rows(&mut self, start: &BitMatrix, count: usize) -> Result<Seated<BitMatrix>> {
-        let (problem, observer) = (self.space.problem, self.meter.clock.observer);
-        let mut rows = match self.arranged(start, if start.len() > count { count } else { 0 }) {
-            Some((rows, leading)) if leading <= count => {
-                matrix_of(self.space.width(), rows.iter().take(count))
-            }
-            _ => match seat_patterns(problem, count, &mut self.rng, &|| observer.cancelled())? {
-                Ok(rows) => rows,
-                Err(crowded) => return Ok(Err(crowded)),
-            },
-        };
-        let mut draft = Draft::new(&problem.rules, &problem.valid_row);
-        while rows.len() < count {
-            if observer.cancelled() {
-                return Err(Error::Cancelled);
-            }
-            draft.release();
-            fill_at_random(problem.layout(), &mut draft, &mut self.rng);
-            rows.push(draft.row());
-        }
-        Ok(Ok(rows))
+    /// Exactly `count` rows that hold the patterns, as good as can be had without a search.
+    fn first_rows(&mut self, given: &BitMatrix, count: usize) -> Result<Seated<BitMatrix>> {
+        let (space, observer) = (self.space, self.meter.clock.observer);
+        let cancel = || observer.cancelled();
+        Ok(match space.start(given, count, &mut self.rng, &cancel)? {
+            Ok(start) if self.keep.is_some() || given.len() == count => Ok(start.rows),
+            Ok(start) => Ok(space.or_lattice(start, &mut self.rng, &cancel)?),
+            Err(crowded) => Err(crowded),
+        })
     }
 
     /// Searches until a share of the budget is spent. Returns whether it surely reached `enough`.
@@ -247,37 +224,13 @@ impl<'a> Fitter<'a> {
         }
         let cancel = || observer.cancelled();
         let mut annealer = Annealer::new(space, self.keep, &cancel);
-        let (mut most, is_exact) = self.measure(best)?;
+        let (mut most, is_exact) = (self.score(best)?, space.scores_exactly(count));
         let reaches = |covered: u64| is_exact && covered >= enough;
         let exact_sweeps = self.sweeps(Exact::work(space, count), count, until);
-        let deepest = (space.parts.iter()).max_by(|a, b| a.per_row().total_cmp(&b.per_row()));
-        if let Some(part) = deepest.filter(|part| part.scope.strength > 2)
-            && exact_sweeps < EXACT_SWEEPS.1
-            && Thinness::work(part, count) * 2.0 < Exact::work(space, count)
-            && !reaches(most)
+        if !reaches(most)
+            && let Some(rows) = self.thinned(&mut annealer, best, exact_sweeps, until)
         {
-            let share = if exact_sweeps < EXACT_SWEEPS.0 {
-                1.0
-            } else {
-                0.25
-            };
-            let until = until - (1.0 - share) * (until - self.meter.spent());
-            let schedule = Schedule {
-                until,
-                sweeps: self.sweeps(Thinness::work(part, count), count, until),
-                enough: i64::MAX,
-            };
-            let mut rows = best.clone();
-            let array = Array::of(space.width(), rows.iter(), 0);
-            let mut worth = Thinness::new(space, part, &array, &mut self.rng);
-            annealer.run(
-                &mut rows,
-                &mut worth,
-                schedule,
-                &mut self.meter,
-                &mut self.rng,
-            );
-            let covered = self.measure(&rows)?.0;
+            let covered = self.score(&rows)?;
             if covered >= most {
                 (*best, most) = (rows, covered);
             }
@@ -291,15 +244,11 @@ impl<'a> Fitter<'a> {
             if reaches(most) || spent >= until {
                 break;
             }
-            let fresh = match run {
-                0 => None,
-                _ => self
-                    .first_rows(&BitMatrix::new(0, space.width()), count)?
-                    .ok(),
-            };
-            let (mut rows, before) = match fresh {
-                Some(rows) => self.measure(&rows).map(|(covered, _)| (rows, covered))?,
-                None => (best.clone(), most),
+            let none = BitMatrix::new(0, space.width());
+            let fresh = (run > 0).then(|| space.start(&none, count, &mut self.rng, &cancel));
+            let (mut rows, before) = match fresh.transpose()? {
+                Some(Ok(Start { rows, .. })) => self.score(&rows).map(|score| (rows, score))?,
+                _ => (best.clone(), most),
             };
             let lacking = enough.saturating_sub(before).min(i64::MAX as u64) as i64;
             let schedule = Schedule {
@@ -321,19 +270,56 @@ impl<'a> Fitter<'a> {
         Ok(reaches(most))
     }
 
-    /// How many sweeps there is room for, if weighing a cell takes this much work.
-    fn sweeps(&self, cell_work: f64, rows: usize, until: f64) -> f64 {
-        self.meter.room(step_work(cell_work)) * (until - self.meter.spent()) / self.sweep(rows)
+    /// The rows after a run that weighs only pairs, if there is too little room for exact sweeps.
+    fn thinned(
+        &mut self,
+        annealer: &mut Annealer<'_>,
+        rows: &BitMatrix,
+        exact_sweeps: f64,
+        until: f64,
+    ) -> Option<BitMatrix> {
+        let (space, count) = (self.space, rows.len());
+        let part = (space.parts.iter()).max_by(|a, b| a.per_row().total_cmp(&b.per_row()))?;
+        let work = Thinness::work(part, count);
+        let is_cheaper = part.scope.strength > 2 && 2.0 * work < Exact::work(space, count);
+        if !is_cheaper || exact_sweeps >= EXACT_SWEEPS.1 {
+            return None;
+        }
+        let share = if exact_sweeps < EXACT_SWEEPS.0 {
+            1.0
+        } else {
+            SHARE_FOR_PAIRS
+        };
+        let until = until - (1.0 - share) * (until - self.meter.spent());
+        let schedule = Schedule {
+            until,
+            sweeps: self.sweeps(work, count, until),
+            enough: i64::MAX,
+        };
+        let array = Array::of(space.width(), rows.iter(), 0);
+        let mut worth = Thinness::new(space, part, &array, &mut self.rng);
+        let mut rows = rows.clone();
+        annealer.run(
+            &mut rows,
+            &mut worth,
+            schedule,
+            &mut self.meter,
+            &mut self.rng,
+        );
+        Some(rows)
     }
 
-    /// The tuples that the rows cover, and whether that number is exact.
-    fn measure(&mut self, rows: &BitMatrix) -> Result<(u64, bool)> {
-        if self.space.counting_work(rows.len()) <= COMPARISON.0 {
-            return Ok((self.count(rows)?, true));
+    /// How many sweeps there is room for, if weighing a cell takes this much work.
+    fn sweeps(&self, cell_work: f64, rows: usize, until: f64) -> f64 {
+        self.meter.room(step_work(cell_work)) * (until - self.meter.spent())
+            / self.space.sweep(rows)
+    }
+
+    fn score(&mut self, rows: &BitMatrix) -> Result<u64> {
+        if self.space.scores_exactly(rows.len()) {
+            return self.count(rows);
         }
-        let array = Array::of(self.space.width(), rows.iter(), 0);
-        let estimate = self.space.estimated_curve(&array, COMPARISON.1).pop();
-        Ok((estimate.unwrap_or(0), false))
+        self.space.score(rows, &|| false)
     }
 
     fn count(&mut self, rows: &BitMatrix) -> Result<u64> {

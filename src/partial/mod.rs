@@ -7,20 +7,34 @@
 
 mod anneal;
 mod curve;
+mod draw;
+mod estimate;
 mod fit;
+mod heat;
+mod lattice;
 mod meter;
+mod moves;
 mod order;
+mod outlook;
+mod pairs;
+mod possible;
 mod seat;
 mod space;
+mod start;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod worth;
 
 pub(crate) use curve::curve;
+pub(crate) use draw::{Drawer, preferences, relative_lead};
+pub use estimate::{Accuracy, Figure};
+pub(crate) use estimate::{Draw, Figures};
 pub(crate) use fit::{Fitter, Partial, fewest_rows, most_tuples, or_none_if_cancelled};
 pub(crate) use order::{Greedy, useful_order};
+pub(crate) use outlook::Outlook;
 pub(crate) use seat::{Crowded, seat_patterns};
-pub(crate) use space::{FirstHolders, Space};
+pub(crate) use space::Space;
 
 use crate::bits::BitMatrix;
 

@@ -36,7 +36,7 @@ impl Space<'_> {
     /// As [`useful_order`], but only the first `wanted` positions need be in order.
     pub(super) fn order(&self, rows: &BitMatrix, leading: usize, wanted: usize) -> Vec<usize> {
         let mut order: Vec<usize> = (0..rows.len()).collect();
-        if leading + 1 >= rows.len() {
+        if leading + 1 >= rows.len() || wanted <= leading {
             return order;
         }
         let all = Array::of(self.width(), rows.iter(), 0);

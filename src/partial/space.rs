@@ -157,6 +157,24 @@ impl<'a> Space<'a> {
         self.problem.layout().values()
     }
 
+    /// The values of all parts, ascending.
+    pub(super) fn values(&self) -> Vec<u32> {
+        let mut values = set_of(self.width(), []);
+        (self.parts.iter()).for_each(|part| values.add_all(&part.values));
+        values.ones().collect()
+    }
+
+    /// Ascending values, column by column.
+    pub(super) fn columns_of<'b>(&'b self, values: &'b [u32]) -> impl Iterator<Item = &'b [u32]> {
+        let layout = self.problem.layout();
+        values.chunk_by(|&one, &next| layout.column(one) == layout.column(next))
+    }
+
+    /// The column of values that share one.
+    pub(super) fn column_of(&self, values: &[u32]) -> u32 {
+        self.problem.layout().column(values[0])
+    }
+
     /// How many equally likely outcomes [`Self::draw`] has.
     pub fn size(&self) -> f64 {
         self.sizes.last().copied().unwrap_or(0.0)
@@ -165,6 +183,12 @@ impl<'a> Space<'a> {
     /// No row holds more tuples.
     pub fn per_row(&self) -> f64 {
         self.per_rows.last().copied().unwrap_or(0.0)
+    }
+
+    /// The steps in a *sweep*, which tries every value in every row once.
+    pub(super) fn sweep(&self, rows: usize) -> f64 {
+        let values = self.parts.iter().map(|part| part.scope.values.len());
+        (rows * values.max().unwrap_or(0)) as f64
     }
 
     /// About the work of a full scan of a long array.
@@ -235,13 +259,13 @@ impl<'a> Space<'a> {
 ///
 /// Where the rows together hold fewer tuples than there are candidates, it draws from the rows and
 /// counts a tuple only for its first holder (Karp and Luby), so that hits stay frequent.
-pub(crate) struct FirstHolders<'a> {
+pub(super) struct FirstHolders<'a> {
     space: &'a Space<'a>,
     array: &'a Array,
     /// How many equally likely outcomes a draw has.
     pub outcomes: f64,
     /// Whether it draws from the rows.
-    pub is_sparse: bool,
+    is_sparse: bool,
     tuple: Tuple,
 }
 

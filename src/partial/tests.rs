@@ -1,15 +1,17 @@
 //! Orders, curves and searches against a plain count of tuples.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rand::SeedableRng;
 
+use super::pairs::PairWorths;
+use super::worth::{Exact, Worth};
 use super::*;
-use crate::bits::Bits;
+use crate::bits::{Bits, set_of};
 use crate::cover::Array;
 use crate::logic::{Draft, Problem};
 use crate::model::{Group, Pattern, model_of as model};
-use crate::random::Rng;
+use crate::random::{Rng, below};
 use crate::search::Clock;
 use crate::search::budget::Budget;
 use crate::search::fill::fill_at_random;
@@ -212,4 +214,67 @@ fn weighing_pairs_alone_covers_more_than_random_rows() {
     let rows = search().ok().unwrap().rows;
     assert!(missing(&rows) * 4 < missing(&start) * 3);
     assert_eq!(search().ok().unwrap().rows, rows);
+}
+
+/// Two clusters, one with a ban of a triple, and a free column.
+fn clustered(strength: usize) -> Problem {
+    let bans: [&[(usize, u32)]; 4] = [
+        &[(0, 0), (1, 1), (2, 0)],
+        &[(2, 1), (3, 0)],
+        &[(4, 2), (5, 0)],
+        &[(5, 1), (6, 1)],
+    ];
+    Problem::unreduced(&model(&[2, 3, 2, 2, 3, 2, 2, 3], &bans), strength, &never).unwrap()
+}
+
+#[test]
+fn counts_without_a_complete_array_match_one_and_the_outlook_stays_below_it() {
+    for problem in (1..=4).flat_map(|strength| [mixed(strength), clustered(strength)]) {
+        let space = Space::of(&problem);
+        let rows = random_rows(&problem, 1200);
+        let possible = tuples(&problem, rows.iter().collect::<BTreeSet<_>>());
+        let counted = space.possible_within(f64::INFINITY, &never).unwrap();
+        assert_eq!(counted, Some(possible.len() as u64));
+        let array = Array::of(space.width(), rows.iter().take(7), 0);
+        let covered = space.tally::<false, false>(&array, &never).unwrap().total;
+        assert_eq!(covered, tuples(&problem, array.rows()).len() as u64);
+
+        let mut by_columns = BTreeMap::<Vec<u32>, usize>::new();
+        for tuple in &possible {
+            let columns = tuple.iter().map(|&it| problem.layout().column(it));
+            *by_columns.entry(columns.collect()).or_default() += 1;
+        }
+        assert!(Some(Outlook::of(&space).least_rows) <= by_columns.into_values().max());
+    }
+}
+
+#[test]
+fn the_table_of_pairs_follows_every_change() {
+    let problem = clustered(2);
+    let (space, layout) = (Space::of(&problem), problem.layout());
+    let mut array = Array::of(space.width(), random_rows(&problem, 6).iter(), 0);
+    let (mut table, mut exact) = (PairWorths::new(&space, &array), Exact::new(&space));
+    let rng = &mut Rng::seed_from_u64(1);
+    for _ in 0..40 {
+        for (slot, value) in (0..6).flat_map(|it| (0..space.width() as u32).map(move |v| (it, v))) {
+            let rivals = set_of(6, (0..6).filter(|&other| other != slot));
+            let mut row = array.row(slot).to_vec();
+            row.take(layout.value_in(array.row(slot), layout.column(value)));
+            let worth = exact.of(&array, &rivals, &row, value, &mut 0);
+            assert_eq!(i64::from(table.of_row(slot)[value as usize]), worth);
+        }
+        let (slot, new) = (below(rng, 6) as u32, below(rng, space.width()) as u32);
+        let old = layout.value_in(array.row(slot), layout.column(new));
+        array.erase(slot, old);
+        table.shift(&array, slot, old, 1);
+        table.shift(&array, slot, new, -1);
+        array.write(slot, new);
+    }
+}
+
+#[test]
+fn drawn_rows_of_large_columns_repeat_no_pair() {
+    let problem = Problem::unreduced(&model(&[16; 5], &[]), 2, &never).unwrap();
+    let rows = Space::of(&problem).drawn_rows(200, &mut Rng::seed_from_u64(1), &never);
+    assert_eq!(tuples(&problem, rows.unwrap().iter()).len(), 200 * 10);
 }

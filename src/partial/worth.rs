@@ -64,7 +64,10 @@ impl<'a> Exact<'a> {
     /// About the work of one call among this many rows.
     pub fn work(space: &Space<'_>, rows: usize) -> f64 {
         let fold = 25 + rows / 64 + (rows / 3).min(24) * (3 + space.width() / 256);
-        let folds = |part: &Part| part.column_sets(part.scope.strength.saturating_sub(2));
+        let widest = space.parts.iter().map(|part| part.columns.len()).max();
+        // A narrow part has few of the cells.
+        let share = |part: &Part| part.columns.len() as f64 / widest.unwrap_or(1) as f64;
+        let folds = |part| share(part) * part.column_sets(part.scope.strength.saturating_sub(2));
         space.parts.iter().map(folds).sum::<f64>() * fold as f64
     }
 

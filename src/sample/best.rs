@@ -15,16 +15,18 @@ use crate::generate::{GenerateOptions, generate};
 use crate::limits;
 use crate::logic::Draft;
 use crate::logic::solver::Solver;
-use crate::partial::{Fitter, Partial, Space, matrix_of, or_none_if_cancelled, useful_order};
+use crate::partial::{Fitter, Outlook, Partial, matrix_of, or_none_if_cancelled, useful_order};
 use crate::random::Rng;
 use crate::search::Clock;
 use crate::search::budget::{Budget, Observer, Progress};
 use crate::search::fill::fill_at_random;
 
-/// A complete array costs about this many scans before it is worth having.
-const SCANS_PER_ARRAY: f64 = 30.0;
-/// Unless the budget names a time, one is only built for this much work.
+/// Unless the budget names a time, a complete array is only built for this much work.
 const ARRAY_WORK: f64 = 2e9;
+/// The work worth spending to know at what coverage a search may stop.
+const POSSIBLE_WORK: f64 = 7e7;
+/// The share of the default budget for each round of a search for a coverage. Few get past five.
+const SHARE_PER_ROUND: f64 = 0.2;
 /// A search seldom shrinks its first array by more than this factor.
 const SHRINKAGE: usize = 2;
 /// The default work for the next strength, which is a bonus and must not hold up the result.
@@ -39,16 +41,33 @@ pub(super) fn search(
     budget: Budget,
     on_round: &dyn Fn(Round),
 ) -> Result<(BitMatrix, bool)> {
-    let per_round = match options.size {
-        Size::Rows(rows) => return Ok((study.best_rows(rows, budget, options.seed)?, true)),
-        Size::Coverage { per_round, .. } => per_round,
+    let clock = Clock::start(budget, study.observer);
+    let (per_round, rounds) = match options.size {
+        Size::Rows(rows) => (rows, 1),
+        Size::Coverage { per_round, .. } => (per_round, Rounds::COUNT),
     };
+    limits::check_rows(per_round as f64, study.problem.layout().values())?;
+    let most = per_round.saturating_mul(rounds);
+    let complete = study.complete_array(most, divided(budget, 2), options.seed)?;
+    let start = complete.as_ref();
+    if rounds == 1 {
+        return Ok((
+            study.best_rows(start, most, clock, 1.0, options.seed)?,
+            true,
+        ));
+    }
     let mut rows = study.no_rows();
-    for round in 1..=Rounds::COUNT {
+    for round in 1..=rounds {
         on_round(Round::Started(round));
-        let share = divided(budget, Rounds::COUNT as u32);
-        rows = study.best_rows(per_round.saturating_mul(round), share, options.seed)?;
+        // The complete array may have taken half of the budget.
+        let parts = rounds as u32 * if start.is_some() { 2 } else { 1 };
+        let clock = Clock::start(divided(budget, parts), study.observer);
+        let count = per_round.saturating_mul(round);
+        rows = study.best_rows(start, count, clock, SHARE_PER_ROUND, options.seed)?;
         on_round(Round::Finished(round));
+        if study.cancelled() {
+            break;
+        }
         if study.exceeds(&rows, options.size)? {
             return Ok((rows, true));
         }
@@ -67,32 +86,32 @@ fn divided(budget: Budget, parts: u32) -> Budget {
 }
 
 impl Study<'_> {
-    fn best_rows(&self, count: usize, mut budget: Budget, seed: u64) -> Result<BitMatrix> {
+    /// `share` is that of the default budget.
+    fn best_rows(
+        &self,
+        complete: Option<&BitMatrix>,
+        count: usize,
+        mut clock: Clock<'_>,
+        share: f64,
+        seed: u64,
+    ) -> Result<BitMatrix> {
         let space = self.space();
-        limits::check_rows(count as f64, space.width())?;
-        let clock = Clock::start(budget, self.observer);
-        let fit = |fitter: Fitter<'_>, start: &BitMatrix, possible| -> Result<Partial> {
-            let fitted = fitter.most_tuples(start, count, possible)?;
-            fitted.map_err(Into::into)
+        let fit = |mut fitter: Fitter<'_>, start: &BitMatrix, possible| -> Result<Partial> {
+            fitter.share = share;
+            Ok(fitter.most_tuples(start, count, possible)??)
         };
-        let complete = self.complete_array(&space, count, divided(budget, 2), seed)?;
-        let mut is_complete = complete.as_ref().is_some_and(|rows| rows.len() <= count);
-        let mut rows = match complete {
-            Some(rows) => rows,
-            None => super::rounds::balanced_rows(self, count)?,
-        };
+        let mut is_complete = complete.is_some_and(|rows| rows.len() <= count);
+        let mut rows = complete.cloned().unwrap_or_else(|| self.no_rows());
         if !is_complete {
-            let possible = self.possible_within(ARRAY_WORK / SCANS_PER_ARRAY);
-            let possible = or_none_if_cancelled(possible)?.flatten();
+            let possible = or_none_if_cancelled(self.possible_within(POSSIBLE_WORK))?.flatten();
             let found = fit(Fitter::new(&space, &clock, seed), &rows, possible)?;
-            budget.steps = budget.steps.map(|steps| steps.saturating_sub(found.steps));
+            let steps = &mut clock.budget.steps;
+            *steps = steps.map(|steps| steps.saturating_sub(found.steps));
             is_complete = possible.is_some() && found.covered == possible;
             rows = found.rows;
         }
         if is_complete {
             let next = self.space_at(self.strength + 1);
-            let mut clock = clock;
-            clock.budget.steps = budget.steps;
             let mut fitter = Fitter::new(&next, &clock, seed);
             (fitter.keep, fitter.most_work) = (Some(&space), SPARE_WORK);
             rows = fit(fitter, &rows, None)?.rows;
@@ -106,23 +125,11 @@ impl Study<'_> {
     }
 
     /// A complete array, shrunk towards `count` rows, if that is cheap and may succeed.
-    fn complete_array(
-        &self,
-        space: &Space<'_>,
-        count: usize,
-        budget: Budget,
-        seed: u64,
-    ) -> Result<Option<BitMatrix>> {
+    fn complete_array(&self, count: usize, budget: Budget, seed: u64) -> Result<Option<BitMatrix>> {
         let time = budget.cpu_time.into_iter().chain(budget.wall_time).min();
         let allowed = time.map_or(ARRAY_WORK, |time| time.as_nanos() as f64);
-        let layout = self.problem.layout();
-        let columns = self.problem.scopes.iter().flat_map(|scope| &scope.columns);
-        let mut sizes: Vec<usize> = columns.map(|&column| layout.size(column)).collect();
-        sizes.sort_unstable();
-        let largest = sizes.iter().rev().take(self.strength);
-        // Rules can make the array smaller than this, but hardly by a factor of eight.
-        let likely_rows = largest.map(|&size| size as f64).product::<f64>() / 8.0;
-        if space.scan_work() * SCANS_PER_ARRAY > allowed || likely_rows > count as f64 {
+        let outlook = Outlook::of(&self.space());
+        if outlook.work > allowed || !outlook.suits(count) {
             return Ok(None);
         }
         let options = GenerateOptions {

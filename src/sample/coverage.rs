@@ -2,12 +2,13 @@
 
 use rand::SeedableRng;
 
-use super::census::QUICK_WORK;
+use super::census::{MAX_WORK, QUICK_WORK};
 use super::{Accuracy, Figure, Size, Study};
 use crate::bits::BitMatrix;
 use crate::cover::Array;
 use crate::error::Result;
 use crate::model::Suite;
+use crate::partial::Figures;
 use crate::random::Rng;
 
 /// The work for each hit of an estimate. A count that costs less is made exactly.
@@ -85,50 +86,33 @@ impl Study<'_> {
         let mut rng = Rng::seed_from_u64(options.seed);
         let estimate_work = options.accuracy.hits() * WORK_PER_HIT;
         let allowed = match options.precision {
-            Precision::Exact => f64::INFINITY,
+            Precision::Exact => MAX_WORK,
             Precision::Quick => estimate_work.max(QUICK_WORK),
             Precision::Approximate => estimate_work,
         };
-        let work = space.counting_work(rows.len());
-        let mut covered = if work <= allowed {
-            self.check_exact_work(work, "--cov-approximate")?;
-            Figure::exact(space.covered(&array, &|| self.cancelled())? as f64)
-        } else {
-            self.estimate_covered(&array, options.accuracy, &mut rng)?
-        };
-        let (possible, share) = if options.only_covered {
-            (None, None)
-        } else if let Some(possible) = self.possible_within(allowed)? {
-            let possible = possible as f64;
-            covered = covered.map(|covered| covered.min(possible));
-            let share = covered.map(|covered| ratio(covered, possible));
-            (Some(Figure::exact(possible)), Some(share))
-        } else {
-            let missing = self.estimate_missing(&array, options.accuracy, &mut rng)?;
-            let possible = Figure {
-                value: covered.value + missing.value,
-                low: covered.low + missing.low,
-                high: covered.high + missing.high,
-            };
-            let share = Figure {
-                value: ratio(covered.value, possible.value),
-                low: ratio(covered.low, covered.low + missing.high),
-                high: ratio(covered.high, covered.high + missing.low),
-            };
-            (Some(possible), Some(share))
-        };
-        Ok(Coverage {
-            covered,
-            possible,
-            share,
+        let is_demanded = options.precision == Precision::Exact;
+        let (accuracy, cancel) = (options.accuracy, || self.cancelled());
+        if is_demanded && space.counting_work(rows.len()) > allowed {
+            return Err(self.too_many("--cov-approximate"));
+        }
+        let mut coverage = Coverage {
+            covered: space.covered_within(&array, allowed, accuracy, &mut rng, &cancel)?,
+            possible: None,
+            share: None,
             invalid_rows: Vec::new(),
-        })
+        };
+        if !options.only_covered {
+            let possible = self.possible_within(allowed)?;
+            if is_demanded && possible.is_none() {
+                return Err(self.too_many("--cov-approximate"));
+            }
+            let missing = || space.estimate_missing(&array, accuracy, &mut rng, &cancel);
+            let figures = Figures::new(coverage.covered, possible, missing)?;
+            coverage.covered = figures.covered;
+            (coverage.possible, coverage.share) = (Some(figures.possible), Some(figures.share));
+        }
+        Ok(coverage)
     }
-}
-
-/// With nothing to cover, all is covered.
-fn ratio(part: f64, whole: f64) -> f64 {
-    if whole > 0.0 { part / whole } else { 1.0 }
 }
 
 #[cfg(test)]
@@ -158,8 +142,13 @@ mod tests {
             let (covered, possible) = (exact.covered.value, exact.possible.unwrap().value);
             let is_wrong = |&seed: &u64| {
                 let rng = &mut Rng::seed_from_u64(seed);
-                let held = study.estimate_covered(&array, accuracy, rng).unwrap();
-                let missing = study.estimate_missing(&array, accuracy, rng).unwrap();
+                let (space, never) = (study.space(), || false);
+                let held = space
+                    .covered_within(&array, 0.0, accuracy, rng, &never)
+                    .unwrap();
+                let missing = space
+                    .estimate_missing(&array, accuracy, rng, &never)
+                    .unwrap();
                 let share = held.value / (held.value + missing.value);
                 (held.value / covered - 1.0).abs() > 0.3
                     || (share * possible / covered - 1.0).abs() > 0.3

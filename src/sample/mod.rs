@@ -24,8 +24,7 @@
 mod best;
 mod census;
 mod coverage;
-mod draw;
-mod estimate;
+
 mod files;
 mod options;
 mod rounds;
@@ -33,14 +32,14 @@ mod steering;
 
 use std::sync::OnceLock;
 
+pub use crate::partial::{Accuracy, Figure};
 pub use census::Census;
 pub use coverage::{Coverage, CoverageOptions, Precision};
-pub use estimate::{Accuracy, Figure};
 pub use files::Notation;
 pub use options::{Method, Round, Rounds, SampleOptions, Samples, Size};
 pub use steering::{Strategy, WeightFunction};
 
-use crate::bits::BitMatrix;
+use crate::bits::{BitMatrix, Bits, set_of};
 use crate::error::{Diagnostic, Error, Result};
 use crate::logic::{Cancel, Oracle, Problem};
 use crate::model::{Model, Suite};
@@ -122,17 +121,21 @@ impl<'a> Study<'a> {
             Method::Search(budget) => best::search(self, options, *budget, on_round)?,
             Method::Rounds(rounds) => rounds::draw(self, options, rounds, on_round)?,
         };
-        let count = self.model.parameters.len();
-        let rows: Vec<_> = rows
-            .iter()
-            .map(|row| self.problem.restore(row, count))
-            .collect();
+        let rows: Vec<_> = rows.iter().map(|row| self.positions(row)).collect();
         self.model.confirm_rows(&rows)?;
         let shown = |row: Vec<u32>| self.model.columns().map(|(at, _)| row[at]).collect();
         let suite = Suite {
             rows: rows.into_iter().map(shown).collect(),
         };
         Ok(Samples { suite, is_reached })
+    }
+
+    /// A full row as the positions of the values of all parameters.
+    fn positions(&self, row: &[u64]) -> Vec<u32> {
+        let values = row.ones().take(self.model.parameters.len());
+        values
+            .map(|it| self.problem.layout().position(it))
+            .collect()
     }
 
     fn space(&self) -> Space<'_> {
@@ -171,18 +174,27 @@ impl<'a> Study<'a> {
     fn completed(&self, suite: &Suite, cancel: Cancel<'_>) -> Result<(BitMatrix, Vec<usize>)> {
         self.model.validate_suite(suite)?;
         let layout = self.problem.layout();
+        let columns = self.model.columns().map(|(at, _)| at as u32).enumerate();
+        // Only the cells that a rule names are put to the rules.
+        let (bound, free): (Vec<_>, Vec<_>) =
+            columns.partition(|&(_, column)| self.problem.rules.is_constrained(column));
+        let free_values = free.iter().flat_map(|&(_, column)| layout.range(column));
+        let free_values = set_of(layout.values(), free_values);
         let mut oracle = Oracle::new(&self.problem, cancel);
         let (mut valid, mut invalid) = (self.no_rows(), Vec::new());
-        for (position, row) in suite.rows.iter().enumerate() {
+        for (position, cells) in suite.rows.iter().enumerate() {
             if cancel() {
                 return Err(Error::Cancelled);
             }
-            let cells = self.model.columns().zip(row);
-            let values = cells.map(|((at, _), &value)| layout.value(at, value));
-            match oracle.row_with(&values.collect::<Vec<_>>())? {
-                Some(row) => valid.push(row),
-                None => invalid.push(position),
-            }
+            let value = |&(at, column): &(usize, u32)| layout.value(column as usize, cells[at]);
+            let Some(row) = oracle.row_with(&bound.iter().map(value).collect::<Vec<_>>())? else {
+                invalid.push(position);
+                continue;
+            };
+            let mut row = row.to_vec();
+            row.take_all(&free_values);
+            free.iter().for_each(|cell| row.add(value(cell)));
+            valid.push(&row);
         }
         Ok((valid, invalid))
     }

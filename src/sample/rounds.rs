@@ -3,7 +3,7 @@
 use rand::SeedableRng;
 
 use super::steering::Steering;
-use super::{Method, Round, Rounds, SampleOptions, Size, Study};
+use super::{Round, Rounds, SampleOptions, Size, Study};
 use crate::bits::BitMatrix;
 use crate::count::{Limits, Sampler};
 use crate::cover::Array;
@@ -11,7 +11,7 @@ use crate::error::{Diagnostic, Error, Result};
 use crate::limits;
 use crate::lists::Lists;
 use crate::logic::Oracle;
-use crate::partial::{Greedy, matrix_of, seat_patterns};
+use crate::partial::{Drawer, Greedy, matrix_of, seat_patterns};
 use crate::random::Rng;
 
 /// With extra samples, a round draws this many times its quota.
@@ -46,6 +46,8 @@ pub(super) fn draw(
         .transpose()
         .map_err(Diagnostic::from)?;
     let probes = (rounds.extra_samples).then(|| study.probes(EXTRA_PROBES, rng));
+    let (cancel, shown) = (|| study.cancelled(), study.model.columns());
+    let mut drawer = Drawer::new(problem, shown.map(|(at, _)| at as u32), &cancel);
     let mut round = 0;
     while samples.len() < most {
         round += 1;
@@ -54,10 +56,11 @@ pub(super) fn draw(
         limits::check_rows(samples.len() as f64 + count as f64, width)?;
         on_round(Round::Started(round));
         let preferences = steering.preferences(&samples)?;
-        let mut drawn = match &compiled {
-            Some(compiled) => study.exact_rows(compiled, count, &preferences, rng)?,
-            None => study.preferred_rows(count, &preferences, rng)?,
-        };
+        let mut drawn = study.no_rows();
+        match &compiled {
+            Some(compiled) => drawn = study.exact_rows(compiled, count, &preferences, rng)?,
+            None => drawer.draw(&mut drawn, count, &preferences, rng)?,
+        }
         if let Some(probes) = &probes {
             drawn = most_useful(&drawn, quota, probes, &samples);
         }
@@ -72,17 +75,6 @@ pub(super) fn draw(
         }
     }
     Ok((samples.snapshot(), matches!(options.size, Size::Rows(_))))
-}
-
-/// Rows in which each value comes about as often as the rules allow, after any patterns.
-pub(super) fn balanced_rows(study: &Study<'_>, count: usize) -> Result<BitMatrix> {
-    let rounds = Rounds::default();
-    let options = SampleOptions {
-        size: Size::Rows(count + study.problem.patterns.len()),
-        method: Method::Rounds(rounds),
-        seed: 0,
-    };
-    Ok(draw(study, &options, &rounds, &|_| {})?.0)
 }
 
 /// The `quota` rows that cover the most probes that the samples do not.

@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::census::MAX_WORK;
 use super::{Rounds, Study};
 use crate::bits::Bits;
 use crate::cover::Array;
@@ -12,6 +13,7 @@ use crate::error::Result;
 use crate::limits::tuple_count;
 use crate::lists::Lists;
 use crate::logic::Tuple;
+use crate::partial::{preferences, relative_lead};
 use crate::random::Rng;
 
 /// The strategies that estimate draw this many tuples for each parameter and each setting of
@@ -19,8 +21,8 @@ use crate::random::Rng;
 const PROBES_PER_PARAMETER: usize = 25;
 /// No more tuples than this are kept in memory.
 const MAX_PROBES: usize = 4_000_000;
-/// No possible value gets a preference beyond these.
-const PREFERENCES: (f64, f64) = (0.01, 0.99);
+/// The work that the strategies that count spend on a tuple, in all rounds together.
+const WORK_PER_COUNTED: f64 = 10.0;
 
 /// How well a value is covered. Baital numbers these from 1 to 5.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -87,21 +89,17 @@ impl WeightFunction {
         Self::Relative,
     ];
 
-    fn preference(self, own: f64, others: f64) -> f64 {
+    fn shift(self, own: f64, others: f64) -> f64 {
         let lead = (own - others).abs();
-        if lead <= 0.0 {
-            return 0.5;
-        }
-        let shift = match self {
+        match self {
             Self::Linear => 0.49 * lead,
             Self::SquareRoot => 0.49 * lead.sqrt(),
             Self::Square => 0.49 * lead * lead,
             Self::Exponential => 0.49 * libm::exp(1.0 - 1.0 / lead),
             Self::Tanh => libm::tanh(3.0 * lead) / 2.0,
             Self::CubeRoot => 0.49 * libm::cbrt(lead),
-            Self::Relative => 0.49 * lead / (own + others),
-        };
-        (0.5 - shift.copysign(own - others)).clamp(PREFERENCES.0, PREFERENCES.1)
+            Self::Relative => relative_lead(own, others),
+        }
     }
 }
 
@@ -126,7 +124,9 @@ impl<'a> Steering<'a> {
         };
         let mut probes = Lists::default();
         if matches!(strategy, CountedOfPossible | CountedOfAll) {
-            study.check_exact_work(study.space().size() * 10.0, "--strategy 3 or 4")?;
+            if study.space().size() * WORK_PER_COUNTED > MAX_WORK {
+                return Err(study.too_many("--strategy 3 or 4"));
+            }
         } else if matches!(strategy, EstimatedOfPossible | EstimatedOfAll) {
             probes = study.probes(PROBES_PER_PARAMETER * study.model.covered().count(), rng);
         }
@@ -145,29 +145,15 @@ impl<'a> Steering<'a> {
 
     /// By value. Only the ratios within a column matter.
     pub fn preferences(&self, samples: &Array) -> Result<Vec<f64>> {
-        let rules = &self.study.problem.rules;
-        let alive = |value| {
-            if rules.conflicts.is_dead(value) {
-                0.0
-            } else {
-                0.5
-            }
-        };
-        let mut preferences: Vec<f64> = (0..samples.values() as u32).map(alive).collect();
-        if samples.len() == 0 {
-            return Ok(preferences);
-        }
         let counts = self.counts(samples)?;
-        let share = |&value: &u32| counts[value as usize] / self.wholes[value as usize].max(1.0);
-        let same_column = |&a: &u32, &b: &u32| rules.layout.column(a) == rules.layout.column(b);
-        for values in self.study.values().chunk_by(same_column) {
-            let sum: f64 = values.iter().map(share).sum();
-            for value in values.iter().filter(|_| values.len() > 1) {
-                let others = (sum - share(value)) / (values.len() - 1) as f64;
-                preferences[*value as usize] = self.function.preference(share(value), others);
-            }
-        }
-        Ok(preferences)
+        let share = |value: u32| counts[value as usize] / self.wholes[value as usize].max(1.0);
+        let shift = |own, others| self.function.shift(own, others);
+        Ok(preferences(
+            &self.study.problem,
+            self.study.values(),
+            share,
+            shift,
+        ))
     }
 
     fn counts(&self, samples: &Array) -> Result<Vec<f64>> {
@@ -175,7 +161,11 @@ impl<'a> Steering<'a> {
         Ok(match self.strategy {
             Strategy::Frequency => values.map(|it| samples.holders(it).size() as f64).collect(),
             Strategy::CountedOfPossible | Strategy::CountedOfAll => {
-                self.study.tally::<true>(samples, false)?.1
+                let cancel = || self.study.cancelled();
+                self.study
+                    .space()
+                    .tally::<true, false>(samples, &cancel)?
+                    .by_value
             }
             Strategy::EstimatedOfPossible | Strategy::EstimatedOfAll => {
                 // By value: the probes that hold it, and the covered ones among them.
@@ -230,6 +220,8 @@ impl Study<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::logic::Problem;
+    use crate::model::model_of;
 
     #[test]
     fn weight_functions_follow_their_formulas_and_mirror_each_other() {
@@ -237,11 +229,15 @@ mod tests {
         let expected = [
             0.3775, 0.255, 0.469_375, 0.475_604, 0.182_426, 0.191_319, 0.336_667,
         ];
+        let problem = Problem::unreduced(&model_of(&[2], &[]), 1, &|| false).unwrap();
         for (function, expected) in WeightFunction::ALL.into_iter().zip(expected) {
-            assert!((function.preference(0.5, 0.25) - expected).abs() < 1e-6);
-            assert!((function.preference(0.25, 0.5) + expected - 1.0).abs() < 1e-6);
-            assert!((function.preference(0.0, 0.0) - 0.5).abs() < 1e-12);
-            assert!((function.preference(1.0, 0.0) - 0.01).abs() < 1e-12);
+            for (shares, expected) in [([0.5, 0.25], expected), ([0.0; 2], 0.5), ([1.0, 0.0], 0.01)]
+            {
+                let share = |value| shares[value as usize];
+                let found = preferences(&problem, &[0, 1], share, |a, b| function.shift(a, b));
+                assert!((found[0] - expected).abs() < 1e-6);
+                assert!((found[1] + expected - 1.0).abs() < 1e-6);
+            }
         }
     }
 }

@@ -10,7 +10,7 @@ mod base;
 pub(crate) mod bound;
 pub(crate) mod budget;
 mod clock;
-mod construct;
+pub(crate) mod construct;
 mod deal;
 pub(crate) mod fill;
 mod first;

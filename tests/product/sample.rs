@@ -304,3 +304,41 @@ fn bad_settings_are_refused() {
     }
     assert_eq!(sandbox.read("gate.v1.cnf"), GATE);
 }
+
+#[test]
+fn a_file_that_cannot_be_written_is_refused_before_any_other_is() {
+    for (blocked, flags) in [
+        ("gate.samples", "--strategy 1"),
+        ("gate_2.comb", "--strategy 5"),
+        ("gate_2.acomb", "--strategy 3 --preprocess-approximate"),
+    ] {
+        let sandbox = sandbox();
+        std::fs::create_dir_all(sandbox.path("results").join(blocked)).unwrap();
+        let run = sandbox.run(&format!("sample gate.v1.cnf {flags}"), 2);
+        assert!(run.err.contains(blocked) && !run.err.contains("Round"));
+        assert_eq!(sandbox.path("results").read_dir().unwrap().count(), 1);
+    }
+    let sandbox = sandbox();
+    let run = sandbox.run("sample gate.v1.cnf --outputfile gate_1.comb", 2);
+    assert_holds(&run.err, "two outputs");
+    sandbox.write("none.cnf", "p cnf 2 2\n1 0\n-1 0\n");
+    sandbox.run("sample none.cnf", 3);
+    assert!(!sandbox.path("results").exists());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_leaves_the_old_samples_and_a_pipe_is_read_once() {
+    let sandbox = sandbox();
+    let command = "sample kiosk.model --rounds 1 --outputdir . --outputfile s.csv --samples";
+    sandbox.run(&format!("{command} 3"), 0);
+    let old = sandbox.read("s.csv");
+    let run = sandbox.run(&format!("{command} 9 --outputfile-readable /dev/full"), 2);
+    assert_holds(&run.err, "/dev/full");
+    assert_eq!(sandbox.read("s.csv"), old);
+
+    let line = "cat s.csv | \"$0\" sample kiosk.model --no-sampling --samples-file /dev/stdin";
+    let mut shell = sandbox.program("sh", "-c");
+    let run = crate::sandbox::Run::of(shell.args([line, env!("CARGO_BIN_EXE_fastca")]), 0);
+    assert_holds(&run.out, "Possible combinations: 20,");
+}

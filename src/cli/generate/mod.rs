@@ -187,7 +187,11 @@ fn write_result(
 fn last_line(outcome: &Outcome) -> String {
     let rows = outcome.suite.rows.len();
     match outcome.coverage {
-        Some(it) => format!("{}: {}", counted(rows, "row"), coverage_in_words(it)),
+        Some(it) => format!(
+            "{}: {}",
+            counted(rows, "row"),
+            coverage_in_words(it, outcome.is_estimated)
+        ),
         None => size_line(rows),
     }
 }

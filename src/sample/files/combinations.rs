@@ -201,7 +201,10 @@ impl Study<'_> {
     fn may_have(&self, count: f64, slack: f64) -> Result<bool> {
         let nothing = Array::new(self.problem.layout().values(), 0);
         let accuracy = Accuracy::new(0.2, 1e-9)?;
-        let possible = self.estimate_missing(&nothing, accuracy, &mut Rng::seed_from_u64(0))?;
+        let (rng, cancel) = (&mut Rng::seed_from_u64(0), || self.cancelled());
+        let possible = self
+            .space()
+            .estimate_missing(&nothing, accuracy, rng, &cancel)?;
         Ok((possible.low / slack..=possible.high * slack).contains(&count))
     }
 

@@ -19,12 +19,12 @@ pub(super) fn is_order(order: usize) -> bool {
 }
 
 /// The orders of fields from `least` upwards.
-pub(super) fn orders_from(least: usize) -> impl Iterator<Item = usize> {
+pub(crate) fn orders_from(least: usize) -> impl Iterator<Item = usize> {
     (least..=MAX_ORDER).filter(|&order| is_order(order))
 }
 
 /// The `count` lowest digits of `number`, least significant first.
-pub(super) fn digits(mut number: usize, base: usize, count: usize) -> impl Iterator<Item = usize> {
+pub(crate) fn digits(mut number: usize, base: usize, count: usize) -> impl Iterator<Item = usize> {
     (0..count).map(move |_| {
         let digit = number % base;
         number /= base;
@@ -32,7 +32,7 @@ pub(super) fn digits(mut number: usize, base: usize, count: usize) -> impl Itera
     })
 }
 
-pub(super) struct Field {
+pub(crate) struct Field {
     pub order: usize,
     sums: Vec<u16>,
     products: Vec<u16>,

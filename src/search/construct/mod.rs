@@ -9,7 +9,7 @@ mod differences;
 mod direct;
 mod effort;
 mod family_search;
-mod field;
+pub(crate) mod field;
 mod groups;
 mod hash_family;
 mod independence;

@@ -2,11 +2,10 @@
 //!
 //! Draws go on until enough of them have hit, so the relative error holds however rare hits are.
 
-use super::Study;
+use super::space::{FirstHolders, Space};
 use crate::cover::Array;
-use crate::error::{Diagnostic, Result};
-use crate::logic::{Oracle, Tuple};
-use crate::partial::FirstHolders;
+use crate::error::{Diagnostic, Error, Result};
+use crate::logic::{Cancel, Oracle, Tuple};
 use crate::random::Rng;
 
 /// An accuracy that needs more hits is refused.
@@ -59,7 +58,7 @@ impl Accuracy {
     }
 
     /// By Chernoff's bound, this many hits keep a count within half of epsilon.
-    pub(super) fn hits(self) -> f64 {
+    pub(crate) fn hits(self) -> f64 {
         (12.0 * self.log_odds() / (self.epsilon * self.epsilon)).ceil()
     }
 }
@@ -76,7 +75,7 @@ pub struct Figure {
 }
 
 impl Figure {
-    pub(super) fn exact(value: f64) -> Self {
+    fn exact(value: f64) -> Self {
         Self {
             value,
             low: value,
@@ -89,7 +88,7 @@ impl Figure {
         self.low >= self.high
     }
 
-    pub(super) fn map(self, change: impl Fn(f64) -> f64) -> Self {
+    fn map(self, change: impl Fn(f64) -> f64) -> Self {
         Self {
             value: change(self.value),
             low: change(self.low),
@@ -99,29 +98,29 @@ impl Figure {
 }
 
 /// What a draw met.
-pub(super) enum Draw {
+pub(crate) enum Draw {
     Hit,
     /// No hit, but it counts towards the end as one does.
     Known,
     Miss,
 }
 
-impl Study<'_> {
+impl Accuracy {
     /// How many of a draw's equally likely outcomes are hits.
-    pub(super) fn estimate(
-        &self,
+    pub(crate) fn estimate(
+        self,
         outcomes: f64,
-        accuracy: Accuracy,
+        cancel: Cancel<'_>,
         mut draw: impl FnMut() -> Result<Draw>,
     ) -> Result<Figure> {
         if outcomes < 1.0 {
             return Ok(Figure::exact(0.0));
         }
-        let (enough, most) = (accuracy.hits() as u64, accuracy.hits() * DRAWS_PER_HIT);
+        let (enough, most) = (self.hits() as u64, self.hits() * DRAWS_PER_HIT);
         let (mut hits, mut known, mut draws) = (0, 0, 0u64);
         while hits + known < enough && draws < most as u64 {
-            if draws.is_multiple_of(DRAWS_PER_LOOK) {
-                self.unless_cancelled()?;
+            if draws.is_multiple_of(DRAWS_PER_LOOK) && cancel() {
+                return Err(Error::Cancelled);
             }
             draws += 1;
             match draw()? {
@@ -130,7 +129,7 @@ impl Study<'_> {
                 Draw::Miss => {}
             }
         }
-        let (hits, odds) = (hits as f64, accuracy.log_odds());
+        let (hits, odds) = (hits as f64, self.log_odds());
         let scaled = |hits: f64| (hits / draws as f64).clamp(0.0, 1.0) * outcomes;
         Ok(Figure {
             value: scaled(hits).round(),
@@ -138,33 +137,46 @@ impl Study<'_> {
             high: scaled(hits + odds + (odds * (2.0 * hits + odds)).sqrt()).ceil(),
         })
     }
+}
 
-    pub(super) fn estimate_covered(
+/// What an array covers, out of what.
+pub(crate) struct Figures {
+    pub covered: Figure,
+    pub possible: Figure,
+    pub share: Figure,
+}
+
+impl Space<'_> {
+    /// The tuples that an array covers: counted if that takes no more work than is `allowed`.
+    pub fn covered_within(
         &self,
         array: &Array,
+        allowed: f64,
         accuracy: Accuracy,
         rng: &mut Rng,
+        cancel: Cancel<'_>,
     ) -> Result<Figure> {
-        let space = self.space();
-        let mut holders = FirstHolders::new(&space, array);
-        self.estimate(holders.outcomes, accuracy, || {
+        if self.counting_work(array.len()) <= allowed {
+            return Ok(Figure::exact(self.covered(array, cancel)? as f64));
+        }
+        let mut holders = FirstHolders::new(self, array);
+        accuracy.estimate(holders.outcomes, cancel, || {
             Ok(holders.draw(rng).map_or(Draw::Miss, |_| Draw::Hit))
         })
     }
 
     /// The possible tuples that an array lacks. The error is relative to all possible ones.
-    pub(super) fn estimate_missing(
+    pub fn estimate_missing(
         &self,
         array: &Array,
         accuracy: Accuracy,
         rng: &mut Rng,
+        cancel: Cancel<'_>,
     ) -> Result<Figure> {
-        let (space, cancel) = (self.space(), || self.cancelled());
-        let mut oracle = Oracle::new(&self.problem, &cancel);
-        let mut tuple = Tuple::new();
-        self.estimate(space.size(), accuracy, || {
+        let (mut oracle, mut tuple) = (Oracle::new(self.problem, cancel), Tuple::new());
+        accuracy.estimate(self.size(), cancel, || {
             Ok(
-                if !space.draw(rng, &mut tuple) || space.has_conflict(&tuple) {
+                if !self.draw(rng, &mut tuple) || self.has_conflict(&tuple) {
                     Draw::Miss
                 } else if array.covers(&tuple) {
                     Draw::Known
@@ -176,4 +188,55 @@ impl Study<'_> {
             )
         })
     }
+}
+
+impl Figures {
+    /// `missing` is asked for an estimate if the possible tuples are not known, or if it says more.
+    pub fn new(
+        mut covered: Figure,
+        possible: Option<u64>,
+        missing: impl FnOnce() -> Result<Figure>,
+    ) -> Result<Self> {
+        let Some(possible) = possible.map(|it| it as f64) else {
+            return Ok(Self::of_parts(covered, missing()?));
+        };
+        // The smaller of two parts is the better one to estimate.
+        if !covered.is_exact() && 2.0 * covered.value > possible {
+            let missing = missing()?;
+            covered = Figure {
+                value: possible - missing.value,
+                low: possible - missing.high,
+                high: possible - missing.low,
+            };
+        }
+        let covered = covered.map(|covered| covered.clamp(0.0, possible));
+        Ok(Self {
+            covered,
+            possible: Figure::exact(possible),
+            share: covered.map(|covered| ratio(covered, possible)),
+        })
+    }
+
+    fn of_parts(covered: Figure, missing: Figure) -> Self {
+        let possible = Figure {
+            value: covered.value + missing.value,
+            low: covered.low + missing.low,
+            high: covered.high + missing.high,
+        };
+        let share = Figure {
+            value: ratio(covered.value, possible.value),
+            low: ratio(covered.low, covered.low + missing.high),
+            high: ratio(covered.high, covered.high + missing.low),
+        };
+        Self {
+            covered,
+            possible,
+            share,
+        }
+    }
+}
+
+/// With nothing to cover, all is covered.
+fn ratio(part: f64, whole: f64) -> f64 {
+    if whole > 0.0 { part / whole } else { 1.0 }
 }
