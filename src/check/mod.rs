@@ -1,14 +1,19 @@
 //! Judging a suite against a model.
+//!
+//! The verdict rests on the rules as they were written and on the unreduced problem, so it shares
+//! none of the search's shortcuts. An invalid row covers nothing.
 
+mod rows;
 mod tally;
 
-use crate::bits::set_of;
-use crate::cover::Array;
-use crate::error::{Diagnostic, Error, Result};
-use crate::generate::parts::{self, Cell, Part, cells_of, is_invalid};
-use crate::logic::{Cancel, Oracle, Problem};
-use crate::model::{Model, Role, Suite};
+pub(crate) use rows::Columns;
+
+use crate::error::{Diagnostic, Result};
+use crate::generate::parts;
+use crate::logic::Problem;
+use crate::model::{Model, Suite};
 use crate::search::budget::{Observer, Stage};
+use rows::Rows;
 
 /// Settings of [`check`].
 #[derive(Clone, Debug)]
@@ -143,88 +148,12 @@ pub fn check(
         observer.stage(Stage::Scan);
         tally::count(&part, &problem, &array, options, &cancel, &mut verdict)?;
     }
-    let invalid = rows.faults.into_iter().flatten();
-    verdict.invalid_rows = invalid.filter(|it| options.shard.has(it.row)).collect();
+    verdict.invalid_rows = rows
+        .invalid()
+        .filter(|it| options.shard.has(it.row))
+        .collect();
     verdict.absent_patterns.sort_unstable();
     verdict.missing_listed.sort_unstable();
     verdict.missing_listed.truncate(options.list);
     Ok(verdict)
-}
-
-/// The rows of a suite, each taken to be invalid until its part accepts it.
-struct Rows<'a> {
-    model: &'a Model,
-    suite: &'a Suite,
-    faults: Vec<Option<InvalidRow>>,
-    /// By row: its first invalid value.
-    parts: Vec<Option<Cell>>,
-    /// Whether a rule names a hidden parameter, so that only the solver can accept a row.
-    needs_solver: bool,
-}
-
-impl<'a> Rows<'a> {
-    fn new(model: &'a Model, suite: &'a Suite) -> Self {
-        let is_hidden = |parameter: usize| model.parameters[parameter].role == Role::Hidden;
-        let visible: Vec<bool> = model
-            .rules
-            .iter()
-            .map(|rule| !rule.expr.mentions(&is_hidden))
-            .collect();
-        let full = |values: &Vec<u32>| {
-            let mut full = vec![0; model.parameters.len()];
-            for (at, value) in cells_of(model, values) {
-                full[at] = value;
-            }
-            full
-        };
-        let broken = model.broken_rules(suite.rows.iter().map(full), |rule| visible[rule]);
-        let judge = |(row, values): (usize, &Vec<u32>)| {
-            let mut cells = cells_of(model, values);
-            cells.retain(|cell| is_invalid(model, cell));
-            let part = cells.first().copied();
-            let fault = InvalidRow {
-                row,
-                rule: broken[row],
-                invalid_values: if cells.len() > 1 { cells } else { Vec::new() },
-            };
-            (Some(fault), part)
-        };
-        let (faults, parts) = suite.rows.iter().enumerate().map(judge).unzip();
-        Self {
-            model,
-            suite,
-            faults,
-            parts,
-            needs_solver: visible.contains(&false),
-        }
-    }
-
-    /// Accepts the valid rows of a part, and gives them over the shown parameters.
-    fn valid_in(
-        &mut self,
-        part: &Part<'_>,
-        problem: &Problem,
-        cancel: Cancel<'_>,
-    ) -> Result<Array> {
-        let layout = problem.layout();
-        let is_open = |fault: &InvalidRow| fault.rule.is_none() && fault.invalid_values.is_empty();
-        let own = (0..self.parts.len()).filter(|&row| {
-            self.parts[row] == part.invalid && self.faults[row].as_ref().is_some_and(is_open)
-        });
-        let own: Vec<usize> = own.collect();
-        let mut oracle = Oracle::new(problem, cancel);
-        let mut array = Array::new(layout.values(), own.len());
-        for row in own {
-            if cancel() {
-                return Err(Error::Cancelled);
-            }
-            let cells = cells_of(self.model, &self.suite.rows[row]).into_iter();
-            let values: Vec<u32> = cells.map(|(at, value)| layout.value(at, value)).collect();
-            if !self.needs_solver || oracle.row_with(&values)?.is_some() {
-                array.push(&set_of(layout.values(), values));
-                self.faults[row] = None;
-            }
-        }
-        Ok(array)
-    }
 }

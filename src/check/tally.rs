@@ -3,7 +3,7 @@
 use std::collections::BinaryHeap;
 
 use super::{CheckOptions, Verdict};
-use crate::bits::{Bits, set_of};
+use crate::bits::{BitMatrix, Bits};
 use crate::cover::{Array, Scanner, Sink};
 use crate::error::{Error, Result};
 use crate::generate::parts::{Cell, Part};
@@ -39,12 +39,15 @@ pub(super) fn count(
         let earlier = problem.scopes[..position]
             .iter()
             .filter(|other| other.strength == scope.strength);
-        let counted: Vec<_> = earlier
-            .map(|other| set_of(layout.values(), other.values.iter().copied()))
-            .collect();
+        let earlier: Vec<_> = earlier.collect();
+        let mut scopes_of = BitMatrix::new(layout.values(), earlier.len());
+        for (number, other) in (0..).zip(earlier) {
+            (other.values.iter()).for_each(|&value| scopes_of.set_mut(value).add(number));
+        }
         let tally = |_| Tally {
             oracle: Oracle::new(problem, cancel),
-            counted: &counted,
+            scopes_of: &scopes_of,
+            shared: vec![0; scopes_of.words()],
             covered: 0,
             missing: 0,
             least_missing: BinaryHeap::new(),
@@ -68,8 +71,10 @@ pub(super) fn count(
 /// Counts one scope's covered and missing tuples.
 struct Tally<'a> {
     oracle: Oracle<'a>,
-    /// The values of earlier scopes of the same strength, whose tuples have been counted.
-    counted: &'a [Vec<u64>],
+    /// By value: the earlier scopes of the same strength that have it. Their tuples have been counted.
+    scopes_of: &'a BitMatrix,
+    /// Those that have all values of the current prefix.
+    shared: Vec<u64>,
     covered: u64,
     missing: u64,
     least_missing: BinaryHeap<Tuple>,
@@ -79,10 +84,26 @@ struct Tally<'a> {
 }
 
 impl Tally<'_> {
-    fn is_counted(&self, prefix: &[u32], last: u32) -> bool {
-        self.counted
-            .iter()
-            .any(|values| values.has(last) && prefix.iter().all(|&value| values.has(value)))
+    /// Makes this the current prefix. Returns whether an earlier scope has all its values.
+    #[inline(always)]
+    fn enter(&mut self, prefix: &[u32]) -> bool {
+        if self.shared.is_empty() {
+            return false;
+        }
+        self.shared.fill(!0);
+        for &value in prefix {
+            self.shared.keep_common(self.scopes_of.set(value));
+        }
+        self.shared.iter().any(|&word| word != 0)
+    }
+
+    /// Whether an earlier scope has the current prefix and this value.
+    #[inline(always)]
+    fn is_counted(&self, last: u32) -> bool {
+        self.shared
+            .common(self.scopes_of.set(last))
+            .next()
+            .is_some()
     }
 }
 
@@ -91,7 +112,8 @@ impl Sink for Tally<'_> {
     const WANTS_HELD: bool = true;
 
     fn gap(&mut self, tuple: &[u32]) {
-        if !self.is_counted(&tuple[1..], tuple[0]) && self.is_possible(tuple) {
+        let is_counted = self.enter(&tuple[1..]) && self.is_counted(tuple[0]);
+        if !is_counted && self.is_possible(tuple) {
             self.missing += 1;
             let mut sorted = Tuple::from_slice(tuple);
             sorted.sort_unstable();
@@ -107,12 +129,11 @@ impl Sink for Tally<'_> {
 
     #[inline(always)]
     fn held(&mut self, prefix: &[u32], bits: &[u64], values: &[u32]) {
-        self.covered += if self.counted.is_empty() {
-            bits.iter().map(|word| u64::from(word.count_ones())).sum()
+        self.covered += if self.enter(prefix) {
+            let is_new = |&bit: &u32| !self.is_counted(values[bit as usize]);
+            bits.ones().filter(is_new).count() as u64
         } else {
-            bits.ones()
-                .filter(|&bit| !self.is_counted(prefix, values[bit as usize]))
-                .count() as u64
+            bits.iter().map(|word| u64::from(word.count_ones())).sum()
         };
     }
 

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 use fastca::formats::suites::SuiteFile;
-use fastca::report::Report;
+use fastca::report::{Report, percentage};
 use fastca::{CheckOptions, InvalidRow, Model, Result, Shard, Verdict};
 use serde::Serialize;
 
 use super::Exit;
 use super::input::{ModelFlags, read_suite, refuse_two_pipes};
-use super::messages::{self, assignments, counted, excerpt, percentage};
+use super::messages::{self, assignments, counted, excerpt};
 use super::output::Output;
 use super::progress::{Detail, Watcher};
 use super::summary::{title, write_json, write_report};

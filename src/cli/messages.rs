@@ -107,24 +107,3 @@ pub fn render(diagnostic: &Diagnostic) -> String {
     lines.extend(diagnostic.help.iter().map(|help| format!("  help: {help}")));
     lines.join("\n")
 }
-
-/// Rounded down, so that 100% means all.
-pub fn percentage(part: u128, whole: u128) -> String {
-    if part == whole {
-        return "100%".into();
-    }
-    let hundredths = part.saturating_mul(10_000) / whole;
-    format!("{}.{:02}%", hundredths / 100, hundredths % 100)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn nearly_all_is_not_rounded_up_to_all() {
-        assert_eq!(percentage(999_999, 1_000_000), "99.99%");
-        assert_eq!(percentage(46, 50), "92.00%");
-        assert_eq!(percentage(0, 0), "100%");
-    }
-}

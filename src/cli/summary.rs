@@ -6,11 +6,11 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
-use fastca::report::Report;
+use fastca::report::{Report, percentage};
 use fastca::{Coverage, Error, GenerateOptions, Outcome, Result, Stop};
 use serde::Serialize;
 
-use super::messages::{self, counted, percentage};
+use super::messages::{self, counted};
 use super::output::Output;
 use super::progress::{Detail, Watcher};
 

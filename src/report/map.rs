@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{escaped, grouped, share};
+use super::{escaped, grouped, percentage};
 use crate::bits::{BitMatrix, Bits, set_of};
 use crate::error::{Error, Result, shortened};
 use crate::logic::{Cancel, Problem};
@@ -72,6 +72,7 @@ impl PairMap {
         let firsts = owed
             .ones()
             .filter(|&value| invalid.is_none_or(|only| only == value));
+        let holders = rows.transposed(layout.values(), rows.len());
         let mut later = owed.clone();
         for first in firsts {
             if cancel() {
@@ -84,17 +85,19 @@ impl PairMap {
                 let (ours, theirs) = (band_of[first as usize], band_of[second as usize]);
                 (ours.max(theirs), ours.min(theirs))
             };
+            let mut uncovered = open.size();
             for (down, across) in open.ones().map(bands) {
                 self.squares[down][across].possible += 1;
             }
-            for (position, row) in positions
-                .iter()
-                .zip(rows.iter())
-                .filter(|(_, row)| row.has(first))
-            {
+            for slot in holders.set(first).ones() {
+                if uncovered == 0 {
+                    break;
+                }
+                let (position, row) = (positions[slot as usize], rows.set(slot));
                 for (down, across) in open.common(row).map(bands) {
                     let square = &mut self.squares[down][across];
                     square.covered += 1;
+                    uncovered -= 1;
                     square.last_row = square.last_row.max(position + 1);
                 }
                 open.take_all(row);
@@ -181,7 +184,10 @@ impl PairMap {
                 state,
             )
         } else {
-            let (missing, share) = (possible - covered, share(covered.into(), possible.into()));
+            let (missing, share) = (
+                possible - covered,
+                percentage(covered.into(), possible.into()),
+            );
             let state = format!(
                 "{} of {} covered ({share})",
                 grouped(covered),

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 
 use super::Report;
 use super::map::PairMap;
-use crate::bits::set_of;
+use crate::check::Columns;
 use crate::error::Result;
 use crate::explain::{ExplainOptions, Impossible, impossible};
-use crate::generate::parts::{self, cells_of, is_invalid};
+use crate::generate::parts;
 use crate::limits::tuple_count;
 use crate::logic::Problem;
-use crate::partial::{curve, matrix_of};
+use crate::partial::curve;
 use crate::{CheckOptions, Observer, Verdict, check};
 
 /// Above strength 2 each missing combination is put to the rules, so only this many are counted.
@@ -40,30 +40,18 @@ impl<'a> Measures<'a> {
         };
         let mut is_valid = vec![true; suite.rows.len()];
         (verdict.invalid_rows.iter()).for_each(|invalid| is_valid[invalid.row] = false);
-        let part_of = |row: &Vec<u32>| {
-            cells_of(model, row)
-                .into_iter()
-                .find(|cell| is_invalid(model, cell))
-        };
-        let part_of: Vec<_> = suite.rows.iter().map(part_of).collect();
+        let columns = Columns::of(model);
 
         let mut gains = vec![0; suite.rows.len()];
         let (mut map, mut is_estimated, mut found) = (PairMap::new(model), false, None);
         for part in parts::split(model, strength, cancel)? {
             let problem = Problem::unreduced(&part.model, strength, cancel)?;
-            let layout = problem.layout();
-            let own =
-                (0..suite.rows.len()).filter(|&row| is_valid[row] && part_of[row] == part.invalid);
-            let own: Vec<usize> = own.collect();
-            let values = |&row: &usize| {
-                let cells = cells_of(model, &suite.rows[row]).into_iter();
-                set_of(
-                    layout.values(),
-                    cells.map(|(at, value)| layout.value(at, value)),
-                )
+
+            let is_own = |&row: &usize| {
+                is_valid[row] && columns.invalid_in(&suite.rows[row]).eq(part.invalid)
             };
-            let rows: Vec<_> = own.iter().map(values).collect();
-            let rows = matrix_of(layout.values(), rows.iter().map(Vec::as_slice));
+            let own: Vec<usize> = (0..suite.rows.len()).filter(is_own).collect();
+            let rows = columns.matrix(problem.layout(), suite, &own);
             let curve = curve(&problem, &rows, cancel)?;
             is_estimated |= !curve.is_exact;
             let mut before = 0;

@@ -106,12 +106,19 @@ fn grouped(number: impl ToString + Copy) -> String {
     digits
 }
 
-/// Rounded down, so that 100% means all.
-fn share(part: u128, whole: u128) -> String {
-    match (part * 10_000).checked_div(whole) {
-        Some(hundredths) if part < whole => {
-            format!("{}.{:02}%", hundredths / 100, hundredths % 100)
-        }
-        _ => "100%".into(),
+/// A share in words. It is rounded down, so that 100% means all.
+///
+/// ```
+/// use fastca::report::percentage;
+///
+/// assert_eq!(percentage(999_999, 1_000_000), "99.99%");
+/// assert_eq!(percentage(46, 50), "92.00%");
+/// assert_eq!(percentage(0, 0), "100%");
+/// ```
+pub fn percentage(part: u128, whole: u128) -> String {
+    if part >= whole {
+        return "100%".into();
     }
+    let hundredths = part.saturating_mul(10_000) / whole;
+    format!("{}.{:02}%", hundredths / 100, hundredths % 100)
 }

@@ -2,7 +2,7 @@
 
 use super::chart::{Axis, Line, chart};
 use super::measure::Measures;
-use super::{Milestone, Report, escaped, grouped, rows, share};
+use super::{Milestone, Report, escaped, grouped, percentage, rows};
 use crate::explain::{Entry, Section, cells_in_words, rule_in_words};
 
 /// How many faults of each kind are listed.
@@ -63,7 +63,7 @@ fn figures(report: &Report, measures: &Measures) -> String {
         ("Strength", Some(grouped(measures.strength))),
         (
             "Coverage",
-            measures.possible().map(|all| share(covered, all)),
+            measures.possible().map(|all| percentage(covered, all)),
         ),
         (
             "Combinations covered",
@@ -208,7 +208,7 @@ fn coverage(measures: &Measures) -> String {
         points: points.collect(),
         is_stepped: false,
         describe: &|row| {
-            let share = possible.map(|all| format!(" ({})", share(covered[row], all)));
+            let share = possible.map(|all| format!(" ({})", percentage(covered[row], all)));
             format!(
                 "Up to row {row}: {}{}",
                 grouped(covered[row]),

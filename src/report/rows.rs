@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::measure::Measures;
-use super::{Report, escaped, grouped, share};
+use super::{Report, escaped, grouped, percentage};
 
 /// A table of up to this many cells is written out whole.
 const MAX_PLAIN_CELLS: usize = 20_000;
@@ -17,7 +17,7 @@ pub(super) fn section(report: &Report, measures: &Measures) -> String {
     let columns: Vec<_> = report.model.columns().map(|(_, column)| column).collect();
     let carried = rows.len().min(MAX_CELLS / (columns.len() + 4));
     let note = |&covered: &u128| match (measures.possible(), measures.is_estimated) {
-        (Some(all), false) => share(covered, all),
+        (Some(all), false) => percentage(covered, all),
         (Some(all), true) => format!("≈ {:.1}%", 100.0 * covered as f64 / all.max(1) as f64),
         (None, false) => grouped(covered),
         (None, true) => format!("≈ {}", grouped(covered)),

@@ -83,14 +83,16 @@ pub fn update(
         rows: old.iter().map(filled).collect(),
     };
     model.validate_suite(&suite)?;
-    let known: Vec<Vec<Cell>> = old.iter().map(|row| known_cells(model, row)).collect();
-    let repairs = repairs(model, &known, observer)?;
-    let numbered = numbered(model, &known, &repairs);
+    let repairs = repairs(model, old, observer)?;
+    let numbered = numbered(model, old, &repairs);
 
     // A suite that is right as it stands needs no first array.
     let is_intact = old.iter().flatten().all(Option::is_some)
         && repairs.iter().all(|repair| repair.changes == 0);
     let is_right = is_intact && check(model, &suite, &options.for_check(), observer)?.is_right();
+    if !is_right {
+        suite.rows.clear();
+    }
     for (number, row) in suite.rows.iter_mut().enumerate() {
         row.extend(digits(number, old.len()));
     }
@@ -107,7 +109,7 @@ pub fn update(
         let columns = (0..after.len()).filter(|&at| before[at] != Some(after[at]));
         let columns: Vec<usize> = columns.collect();
         let was_broken = repairs[row].changes > 0;
-        let rule = was_broken.then(|| broken_rule(model, &known[row]));
+        let rule = was_broken.then(|| broken_rule(model, &known_cells(model, before)));
         (!columns.is_empty()).then_some(Edit {
             row,
             columns,
@@ -125,7 +127,11 @@ fn known_cells(model: &Model, row: &[Option<u32>]) -> Vec<Cell> {
     (cells.filter_map(|((parameter, _), &value)| Some((parameter, value?)))).collect()
 }
 
-fn repairs(model: &Model, rows: &[Vec<Cell>], observer: &dyn Observer) -> Result<Vec<Repair>> {
+fn repairs(
+    model: &Model,
+    rows: &[Vec<Option<u32>>],
+    observer: &dyn Observer,
+) -> Result<Vec<Repair>> {
     let cancel = || observer.cancelled();
     let formula = encode(model)?.formula;
     let mut solver = PartSolver::new(model, &formula, &cancel);
@@ -133,7 +139,7 @@ fn repairs(model: &Model, rows: &[Vec<Cell>], observer: &dyn Observer) -> Result
     observer.stage(Stage::Rules);
     solver.allows(None, &[])?;
     observer.stage(Stage::Repair);
-    let mend = |cells: &Vec<Cell>| repair(model, &mut solver, cells);
+    let mend = |row: &Vec<_>| repair(model, &mut solver, &known_cells(model, row));
     rows.iter().map(mend).collect()
 }
 
@@ -144,7 +150,7 @@ fn digits(number: usize, count: usize) -> impl Iterator<Item = u32> {
 }
 
 /// The model with a leading pattern for each old row, and the parameters that these need.
-fn numbered(model: &Model, rows: &[Vec<Cell>], repairs: &[Repair]) -> Model {
+fn numbered(model: &Model, rows: &[Vec<Option<u32>>], repairs: &[Repair]) -> Model {
     let extra = |size: usize| Parameter {
         role: Role::Shown,
         ..Parameter::new("", vec![""; size])
@@ -154,7 +160,8 @@ fn numbered(model: &Model, rows: &[Vec<Cell>], repairs: &[Repair]) -> Model {
     // A further parameter says which open repair's rule binds a row, if any does.
     let (chooser, mut open) = (numbered.parameters.len(), 0);
     let mut patterns = Vec::with_capacity(rows.len() + model.patterns.len());
-    for (number, (known, repair)) in rows.iter().zip(repairs).enumerate() {
+    for (number, (row, repair)) in rows.iter().zip(repairs).enumerate() {
+        let known = known_cells(model, row);
         let mut cells: Vec<Cell> = (model.parameters.len()..)
             .zip(digits(number, rows.len()))
             .collect();
@@ -172,6 +179,7 @@ fn numbered(model: &Model, rows: &[Vec<Cell>], repairs: &[Repair]) -> Model {
         }
         let stays = |cell: &&Cell| !freed.contains(cell) && Some(**cell) != repair.invalid;
         cells.extend(known.iter().filter(stays).chain(&repair.invalid));
+        cells.shrink_to_fit();
         patterns.push(Pattern { cells, place: None });
     }
     (numbered.parameters).extend((open > 0).then(|| extra(open + 1)));

@@ -115,7 +115,8 @@ impl<'a> Columns<'a> {
     pub fn no_header(&self, file_name: &str) -> Diagnostic {
         let names: Vec<_> = self.values.iter().map(Values::name).collect();
         Diagnostic::new(format!("{file_name} has no header")).help(format!(
-            "above the rows, name {}, with commas, semicolons or tabs between",
+            "above the rows, name {}, with commas, semicolons or tabs between; \
+             in JSON, let nothing precede the list",
             list(&names)
         ))
     }

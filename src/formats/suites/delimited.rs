@@ -55,10 +55,7 @@ impl Splitter for Rows {
         (written, *rest) = rest.split_at(read);
         let written = written.trim_matches(['\n', '\r']);
         let text = str::from_utf8(&self.bytes[..length]).expect("only ASCII was taken out");
-        let mut start = 0;
-        for &end in &self.ends[..cells] {
-            record.push(rearm(&text[std::mem::replace(&mut start, end)..end]));
-        }
+        record.cut_from(text, &self.ends[..cells], rearm);
         // The csv crate lets an open quote swallow the rest of the file.
         if rest.is_empty() && record.cell(cells - 1).text.contains('\n') && !written.ends_with('"')
         {

@@ -77,6 +77,18 @@ impl Record {
         }
     }
 
+    /// Fills an empty record with the stretches of a text up to each end, less what `trim` takes off
+    /// their fronts.
+    pub fn cut_from(&mut self, text: &str, ends: &[usize], trim: impl Fn(&str) -> &str) {
+        self.text.push_str(text);
+        let mut start = 0;
+        self.cells
+            .extend(ends.iter().take(MAX_COLUMNS + 1).map(|&end| {
+                let cell = trim(&text[std::mem::replace(&mut start, end)..end]);
+                (end - cell.len(), end, Kind::Text)
+            }));
+    }
+
     /// Fills a cell that [`pad`](Self::pad) has made.
     #[inline]
     pub fn set(&mut self, position: usize, Cell { text, kind }: Cell) {

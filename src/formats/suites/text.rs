@@ -13,6 +13,8 @@ use super::table::{Style, Table};
 const PARAMETERS: &str = "Parameters:";
 const CONFIGURATIONS: &str = "Configurations:";
 const SIZE: &str = "Found Covering Array of size :";
+/// A row whose first words group in more ways is taken to be unclear, which bounds the work on it.
+const MAX_GROUPINGS: usize = 64;
 
 /// The last line of the `text` format.
 pub fn size_line(rows: usize) -> String {
@@ -238,6 +240,9 @@ fn regroup<'a>(words: &[&str], listed: &'a [Vec<String>]) -> Option<Vec<&'a str>
                         .or_insert((value, only));
                 }
             }
+        }
+        if stage.len() > MAX_GROUPINGS {
+            return None;
         }
         reached = stage.iter().map(|(&used, way)| (used, way.1)).collect();
         stages.push(stage);

@@ -202,9 +202,12 @@ impl Frame {
         let (cells, width) = (record.len(), self.header.len());
         if !record.is_blank_from(width) {
             let message = format!("this row has {cells} cells, the header {width}");
-            return Err(Diagnostic::new(message).help(
-                "put a value that holds the separator in double quotes, and give every column a heading",
-            ));
+            let escape = match self.format {
+                SuiteFormat::Markdown => "write a `|` in a value as `\\|`",
+                _ => "put a value that holds the separator in double quotes",
+            };
+            let help = format!("{escape}, and give every column a heading");
+            return Err(Diagnostic::new(message).help(help));
         }
         // Values may be blank too, or spelled like their parameter.
         let holds_values = || {
