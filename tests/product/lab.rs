@@ -9,7 +9,7 @@ use crate::random;
 use crate::sandbox::{Run, Sandbox, assert_holds};
 
 #[track_caller]
-fn lab(sandbox: &Sandbox, arguments: &str, code: i32) -> Run {
+pub fn lab(sandbox: &Sandbox, arguments: &str, code: i32) -> Run {
     Run::of(
         &mut sandbox.program(env!("CARGO_BIN_EXE_fastca-lab"), arguments),
         code,
@@ -26,7 +26,7 @@ fn column(sandbox: &Sandbox, name: &str) -> Vec<String> {
     column_of(sandbox, "tables/t.csv", name)
 }
 
-fn column_of(sandbox: &Sandbox, file: &str, name: &str) -> Vec<String> {
+pub fn column_of(sandbox: &Sandbox, file: &str, name: &str) -> Vec<String> {
     let mut table = csv::Reader::from_path(sandbox.path(file)).unwrap();
     let position = table.headers().unwrap().iter().position(|it| it == name);
     let cells = table
@@ -184,7 +184,7 @@ fn every_kind_of_job_is_measured_at_two_sizes() {
         )
     };
     scale(
-        "--only first,to-fastca,to-casa,everyday/check,everyday/count --keep in",
+        "--only first,to-dimacs,to-casa,everyday/check,everyday/count --keep in",
         0,
     );
     assert_eq!(column(&sandbox, "job").len(), 22);
@@ -222,151 +222,61 @@ fn every_kind_of_job_is_measured_at_two_sizes() {
     assert_eq!(failures.len(), 22);
 }
 
+#[cfg(unix)]
+#[test]
+fn peers_are_plotted_beside_fastca_and_only_right_arrays_count() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "records.csv",
+        "instance,strength,min\nkiosk,2,9\nendless,2,13\n",
+    );
+    script(
+        &sandbox,
+        "padded",
+        "fastca $1 --time 0 -q --format csv | sed '$p'",
+    );
+    script(
+        &sandbox,
+        "short",
+        "fastca $2 --time $1 -q --format csv | head -3",
+    );
+    let peers = r#"{"pad<ded": {"path": "padded", "config": ""},
+                    "short": {"path": "short", "config": "{TIME}", "budgets": [0]}}"#;
+    sandbox.write("peers.json", peers);
+    let run = "curves . records.csv --name t --only kiosk --budgets 0,0.05 --peers peers.json";
+    lab(&sandbox, run, 1);
+    assert_eq!(
+        column(&sandbox, "budget_seconds"),
+        ["0.0", "0.05", "", "0.0"]
+    );
+    let sizes = column(&sandbox, "size");
+    assert_eq!(
+        sizes[2],
+        (sizes[0].parse::<usize>().unwrap() + 1).to_string()
+    );
+    assert_holds(&column(&sandbox, "failure")[3], "check: exit code 1");
+    assert_holds(
+        &sandbox.read("tables/t.md"),
+        "| short | none | n/a | not reached |",
+    );
+    let svg = sandbox.read("tables/t.svg");
+    assert_holds(&svg, "pad&lt;ded");
+    assert_holds(&svg, "short: failed");
+
+    assert_holds(
+        &lab(&sandbox, &format!("{run} --aside short"), 1).out,
+        "| short |",
+    );
+    assert!(!sandbox.read("tables/t.svg").contains("short"));
+    assert_holds(&lab(&sandbox, &format!("{run} -t 3"), 2).err, "no record");
+}
+
 /// Writes a program for the shell, in which `fastca` is the real one.
 #[cfg(unix)]
-fn script(sandbox: &Sandbox, name: &str, lines: &str) {
+pub fn script(sandbox: &Sandbox, name: &str, lines: &str) {
     use std::os::unix::fs::PermissionsExt;
     let fastca = env!("CARGO_BIN_EXE_fastca");
     let text = format!("#!/bin/sh\nfastca() {{ '{fastca}' \"$@\"; }}\n{lines}\n");
     sandbox.write(name, &text);
     std::fs::set_permissions(sandbox.path(name), PermissionsExt::from_mode(0o755)).unwrap();
-}
-
-#[cfg(unix)]
-mod fuzz {
-    use serde_json::{Value, json};
-
-    use super::{Run, Sandbox, assert_holds, column_of, lab};
-
-    /// Writes `LABEL.json` for a tool that is a shell script, in which `fastca` is the real one.
-    fn tool(sandbox: &Sandbox, label: &str, script: &str, arguments: &str) {
-        super::script(sandbox, &format!("{label}.sh"), script);
-        let entry = json!({
-            "path": "sh",
-            "config": format!("{{PROJECT_DIR}}/{label}.sh {arguments}"),
-            "exact": "True",
-            "formats": ["cnf", "wcnf", "pcnf", "pwcnf", "model"],
-        });
-        let file: Value = [(label, entry)].into_iter().collect();
-        sandbox.write(&format!("{label}.json"), &file.to_string());
-    }
-
-    fn results(sandbox: &Sandbox, name: &str) -> Vec<String> {
-        column_of(sandbox, "fuzz-results/results.csv", name)
-    }
-
-    /// The verdict on one instance of a tool that must fail.
-    #[track_caller]
-    fn fault(sandbox: &Sandbox, role: &str, script: &str, arguments: &str) -> String {
-        tool(sandbox, "bad", script, arguments);
-        let flags = format!("--{role} bad.json --only bad --shrink 0 -t 2 --time 1 --memory 700");
-        lab(sandbox, &format!("fuzz run or.cnf {flags}"), 1);
-        results(sandbox, "verdict").remove(0)
-    }
-
-    #[test]
-    fn fastca_is_right_on_a_seeded_slice() {
-        let sandbox = Sandbox::new();
-        lab(
-            &sandbox,
-            "fuzz generate in -n 12 --built-in random,structured,model",
-            0,
-        );
-        lab(&sandbox, "fuzz generate in -n 2 --built-in large", 0);
-        let summary = lab(&sandbox, "fuzz run in --steps 50 --jobs 2 --time 60", 0).out;
-        assert_holds(&summary, "Instances: 38.");
-        assert_holds(&summary, "| fastca-count | count verified |");
-        assert_holds(&summary, "| fastca-generate | array right, bound proved |");
-        let names = results(&sandbox, "instance").join(" ");
-        for extension in [".cnf", ".wcnf", ".pcnf", ".pwcnf", ".model"] {
-            assert_holds(&names, extension);
-        }
-    }
-
-    #[test]
-    fn a_wrong_counter_is_caught_shrunk_and_repeated() {
-        let sandbox = Sandbox::new();
-        let ignores_a_clause = "sed '$d' \"$1\" | fastca count -";
-        tool(&sandbox, "hasty", ignores_a_clause, "{INSTANCE}");
-        sandbox.write("f.cnf", "p cnf 5 4\n1 2 0\n-2 3 4 0\n-1 5 0\n-3 -4 -5 0\n");
-        lab(
-            &sandbox,
-            "fuzz run f.cnf --counters hasty.json --only hasty",
-            1,
-        );
-        assert_eq!(results(&sandbox, "verdict"), ["wrong count"]);
-        let shrunk = sandbox.read("fuzz-results/failures/hasty/f.cnf");
-        assert_holds(&shrunk, "p cnf 1 1\n");
-        let mut script = sandbox.program("sh", "fuzz-results/failures/hasty/f.cnf.sh");
-        assert_holds(
-            &Run::of(&mut script, 1).out,
-            "wrong count | 2 in place of 1",
-        );
-    }
-
-    #[test]
-    fn a_generator_that_drops_a_row_is_caught_and_shrunk() {
-        let sandbox = Sandbox::new();
-        let drops_a_row = "fastca \"$1\" -t $2 --steps 20 -q --format csv | sed '$d'";
-        tool(&sandbox, "short", drops_a_row, "{INSTANCE} {STRENGTH}");
-        lab(&sandbox, "fuzz generate in -n 1 --built-in model", 0);
-        lab(&sandbox, "fuzz run in --arrays short.json --only short", 1);
-        assert_eq!(results(&sandbox, "verdict"), ["incomplete"]);
-        let shrunk = sandbox.read("fuzz-results/failures/short/model_000_s1.model");
-        assert_eq!(shrunk.matches("): ").count(), 1, "{shrunk}");
-    }
-
-    #[test]
-    fn each_kind_of_fault_is_told_apart() {
-        let sandbox = Sandbox::new();
-        sandbox.write("or.cnf", "p cnf 2 1\n1 2 0\n");
-        let counter = |script| fault(&sandbox, "counters", script, "");
-        assert_eq!(counter("exit 9"), "crash");
-        assert_eq!(counter("while :; do :; done"), "time-out");
-        assert_eq!(
-            counter("echo out of memory at $(ulimit -v); exit 1"),
-            "memory-out"
-        );
-        assert_holds(&results(&sandbox, "detail")[0], "716800");
-        assert_eq!(counter("echo s UNKNOWN"), "no answer");
-        assert_eq!(counter("echo s UNSATISFIABLE"), "wrong status");
-
-        let generator = |script: &str| fault(&sandbox, "arrays", script, "{SUMMARY}");
-        assert_eq!(generator("exit 3"), "wrong status");
-        let right = r"printf 'a,b\n0,1\n1,0\n1,1\n'";
-        assert_eq!(generator(&format!("{right}; echo 0,0")), "invalid row");
-        let padded = format!(r#"{right}; echo 1,1; echo '{{"lower_bound": 4}}' > "$1""#);
-        assert_eq!(generator(&padded), "false bound");
-    }
-
-    #[test]
-    fn past_brute_force_outside_tools_check_each_other() {
-        let sandbox = Sandbox::new();
-        tool(
-            &sandbox,
-            "free",
-            "echo p cnf 70 0; echo $1 >> seeds",
-            "{seed} > {out_file}",
-        );
-        lab(
-            &sandbox,
-            "fuzz generate in --generators free.json -n 1 --seed 18446744073709551615",
-            0,
-        );
-        assert_eq!(sandbox.read("seeds"), "18446744073709551615\n");
-        tool(&sandbox, "near", "echo s mc 1180591620717411303425", "");
-        tool(&sandbox, "sure", "echo s mc 1180591620717411303424", "");
-        let run = "fuzz run in --counters near.json --only near,fastca-count --shrink 0";
-        lab(&sandbox, run, 1);
-        assert_eq!(results(&sandbox, "verdict"), ["disagreement"; 2]);
-        assert_eq!(
-            results(&sandbox, "instance")[0],
-            "free_000_s18446744073709551615.cnf"
-        );
-        lab(&sandbox, &format!("{run} --verifier sure.json"), 1);
-        assert_eq!(
-            results(&sandbox, "verdict"),
-            ["count unchecked", "count verified", "wrong count"]
-        );
-    }
 }

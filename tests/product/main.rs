@@ -12,6 +12,8 @@ mod report;
 mod sample;
 mod update;
 
+#[cfg(all(feature = "lab", unix))]
+mod fuzz;
 #[cfg(feature = "lab")]
 mod lab;
 mod oracle;

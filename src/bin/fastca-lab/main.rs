@@ -2,8 +2,11 @@
 
 #[path = "../../cli/amounts.rs"]
 mod amounts;
+mod cases;
+mod chart;
 mod cnf;
 mod corpus;
+mod curves;
 mod fuzz;
 mod meter;
 mod process;
@@ -26,6 +29,8 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 enum Command {
     /// Run fastca on a folder of models and set its sizes beside published records
     Corpus(corpus::Arguments),
+    /// Plot size against time, for fastca and other generators
+    Curves(curves::Arguments),
     /// Measure each command on generated inputs, and on inputs ten times as large
     Scale(scale::Arguments),
     /// Decide 3SAT formulas by building covering arrays, and compare with another solver
@@ -47,6 +52,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     let is_right = match command {
         Command::Corpus(arguments) => corpus::run(&arguments)?,
+        Command::Curves(arguments) => curves::run(&arguments)?,
         Command::Scale(arguments) => scale::run(&arguments)?,
         Command::Validate(arguments) => validate::run(&arguments)?,
         Command::Fuzz(step) => fuzz::run(&step)?,

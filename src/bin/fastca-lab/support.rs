@@ -96,6 +96,18 @@ pub fn files(path: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// The ways to choose `strength` parameters of these sizes, and a value of each.
+pub fn tuples(sizes: &[usize], strength: usize) -> f64 {
+    let mut ways = vec![0.0; strength + 1];
+    ways[0] = 1.0;
+    for &size in sizes {
+        for chosen in (1..=strength).rev() {
+            ways[chosen] += ways[chosen - 1] * size as f64;
+        }
+    }
+    ways[strength]
+}
+
 /// The machine, in a line.
 pub fn hardware() -> String {
     let field = |file: &str, name: &str| {

@@ -1,4 +1,4 @@
-//! Counters and generators, as the JSON files of `SharpVelvet` describe them.
+//! Outside tools, as the JSON files of `SharpVelvet` describe them.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::fuzz::EXTENSIONS;
+use crate::process::Limits;
 use crate::{Result, about, support};
 
 pub struct Tool {
@@ -14,6 +15,8 @@ pub struct Tool {
     program: PathBuf,
     config: String,
     pub is_exact: bool,
+    /// The seconds to give it in a plot, if not those of the other tools.
+    pub budgets: Option<Vec<f64>>,
     /// The extensions of the instances that it takes.
     formats: Vec<String>,
     /// The folder of the file that describes it.
@@ -26,6 +29,7 @@ struct Entry {
     config: String,
     exact: Option<Value>,
     formats: Option<Vec<String>>,
+    budgets: Option<Vec<f64>>,
 }
 
 /// The tools of a file, by label.
@@ -69,21 +73,27 @@ impl Tool {
             program: if is_command { path.into() } else { beside },
             config: entry.config,
             is_exact: (exact.parse()).map_err(|_| "`exact` must be True or False")?,
+            budgets: entry.budgets,
             formats,
             project: project.to_owned(),
         })
     }
 
     /// A command of fastca, which takes every format.
-    pub fn fastca(binary: &Path, command: &str, flags: &str) -> Result<Self> {
+    pub fn fastca(binary: &Path, label: String, config: String) -> Result<Self> {
         let entry = Entry {
             path: binary.display().to_string(),
-            config: format!("{command} {{INSTANCE}} --quiet {flags}"),
+            config,
             exact: None,
+            budgets: None,
             formats: Some(EXTENSIONS.map(String::from).into()),
         };
-        let label = format!("fastca-{command}");
+
         Self::new(label, entry, &std::env::current_dir()?)
+    }
+
+    pub fn uses(&self, placeholder: &str) -> bool {
+        self.config.contains(placeholder)
     }
 
     pub fn takes(&self, extension: &str) -> bool {
@@ -103,7 +113,12 @@ impl Tool {
         let project = [("{PROJECT_DIR}", self.project.display().to_string())];
         let values = [values, &project].concat();
         let program = std::iter::once(self.program.display().to_string());
-        Ok((program.chain(words.iter().map(|word| filled(word, &values)))).collect())
+        // A placeholder for a flag that is not given leaves no word.
+        let is_kept = |(word, filled): (&String, String)| {
+            (word.is_empty() || !filled.is_empty()).then_some(filled)
+        };
+        let words = words.iter().map(|word| (word, filled(word, &values)));
+        Ok(program.chain(words.filter_map(is_kept)).collect())
     }
 
     /// The command of a generator of formulas, which a shell reads.
@@ -127,6 +142,22 @@ impl Tool {
             format!("{config} {needed}")
         }
     }
+}
+
+/// What every tool that reads an instance may be told. The paths must be absolute.
+pub fn placeholders(
+    instance: &Path,
+    scratch: &Path,
+    seed: u64,
+    limits: &Limits,
+) -> [(&'static str, String); 5] {
+    [
+        ("{INSTANCE}", instance.display().to_string()),
+        ("{STAREXEC_WALLCLOCK_LIMIT}", limits.seconds().to_string()),
+        ("{STAREXEC_MAX_MEM}", limits.memory.to_string()),
+        ("{TMP}", scratch.display().to_string()),
+        ("{SEED}", seed.to_string()),
+    ]
 }
 
 /// Replaces placeholders in one pass, so that a path is never taken for one.

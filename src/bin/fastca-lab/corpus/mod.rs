@@ -1,6 +1,5 @@
 //! `fastca-lab corpus`: a checked run for each record, and a table of the results.
 
-mod cases;
 mod digest;
 mod table;
 mod trial;
@@ -12,8 +11,8 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 
-use self::cases::Case;
 use self::table::Table;
+use crate::cases::{self, Case};
 use crate::product::Binary;
 use crate::{Result, amounts, support};
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::cases::Case;
 use super::{Arguments, digest};
+use crate::cases::Case;
 use crate::{Result, support};
 
 /// A run beside its record. Each row holds its settings, as a rerun may use others.

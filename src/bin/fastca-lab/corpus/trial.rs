@@ -6,8 +6,8 @@ use std::process::{Command, Output};
 use serde::Deserialize;
 
 use super::Arguments;
-use super::cases::{Case, ModelSource, uniform_model};
 use super::table::Row;
+use crate::cases::Case;
 use crate::{Result, about};
 
 /// What is taken from `--summary`.
@@ -25,14 +25,7 @@ struct Summary {
 /// A run that fails gives a row that says so; only a fault of the set-up is an error.
 pub fn run(case: &Case, arguments: &Arguments) -> Result<Row> {
     let scratch = tempfile::tempdir()?;
-    let model = match case.model {
-        ModelSource::File(ref path) => path.clone(),
-        ModelSource::Uniform { parameters, values } => {
-            let path = scratch.path().join("uniform.model");
-            std::fs::write(&path, uniform_model(parameters, values))?;
-            path
-        }
-    };
+    let model = case.path(scratch.path())?;
     let name = case.instance.replace(std::path::is_separator, "-");
     let array = (arguments.keep.as_deref().unwrap_or(scratch.path()))
         .join(format!("{name}-t{}.csv", case.record.strength));

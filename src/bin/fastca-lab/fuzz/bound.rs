@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::array::{Demands, holds};
+use super::array::Demands;
 
 /// Looks at a target or a row that one search may take: some milliseconds.
 const WORK: usize = 1_000_000;
@@ -31,26 +31,20 @@ struct Search {
     work: usize,
 }
 
-pub fn test(demands: &Demands<'_>, valid: &[Vec<usize>], bound: usize) -> Bound {
+pub fn test(demands: &Demands<'_>, bound: usize) -> Bound {
     let Some(fewer) = bound.checked_sub(1) else {
         return Bound::Proved;
     };
-    if valid.len() * demands.sets.len() > WORK / 4 {
+    let is_small = |valid: &&[_]| valid.len() * demands.scopes() <= WORK / 4;
+    let Some(valid) = demands.judge.rows().filter(is_small) else {
         return Bound::Open;
-    }
+    };
     let mut search = Search {
         targets: vec![Vec::new(); valid.len()],
         ..Search::default()
     };
-    for set in &demands.sets {
-        let mut family = vec![Vec::new(); demands.combinations(set)];
-        (valid.iter().enumerate())
-            .for_each(|(at, row)| family[demands.combination(set, row)].push(at));
+    for family in demands.holders(valid) {
         search.add(family);
-    }
-    for pattern in demands.patterns {
-        let holders = (0..valid.len()).filter(|&at| holds(&valid[at], pattern));
-        search.add(vec![holders.collect()]);
     }
     search.needs_more_than(fewer)
 }
@@ -112,7 +106,7 @@ impl Search {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{brute, instance::Instance};
+    use super::super::{brute, instance::Instance, judge::Judge};
     use super::*;
     use crate::cnf::Cnf;
 
@@ -120,8 +114,8 @@ mod tests {
     fn the_pairs_of_four_switches_need_five_rows() {
         let instance = Instance::Formula(Cnf::parse("p cnf 4 0").unwrap());
         let valid = brute::of(&instance).unwrap().rows.unwrap();
-        let demands = Demands::new(&instance, Some(&valid), 2);
-        assert_eq!(test(&demands, &valid, 5), Bound::Proved);
-        assert_eq!(test(&demands, &valid, 6), Bound::False);
+        let demands = Demands::new(&instance, Judge::new(&instance, Some(&valid)), 2);
+        assert_eq!(test(&demands, 5), Bound::Proved);
+        assert_eq!(test(&demands, 6), Bound::False);
     }
 }

@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 
 use super::instance::Instance;
-use super::model::{MAX_ROWS, Model};
+use super::model::{MAX_ROWS, Model, Parameter};
 use crate::cnf::Cnf;
 use crate::ratio::Ratio;
 
@@ -12,7 +12,7 @@ const MAX_VARIABLES: i32 = 20;
 
 pub struct Census {
     pub count: Ratio,
-    /// The valid rows, unless there are too many to keep.
+    /// The valid rows in ascending order, unless there are too many to keep.
     pub rows: Option<Vec<Vec<usize>>>,
 }
 
@@ -20,14 +20,15 @@ pub struct Census {
 pub fn of(instance: &Instance) -> Option<Census> {
     match instance {
         Instance::Formula(cnf) => (cnf.variables <= MAX_VARIABLES).then(|| of_formula(cnf)),
-        Instance::Model(model) => Some(of_model(model)),
+        Instance::Model(model) => {
+            (model.rows_of(0..model.parameters.len()) <= MAX_ROWS).then(|| of_model(model))
+        }
     }
 }
 
-pub fn of_model(model: &Model) -> Census {
-    let sizes: Vec<usize> = model.parameters.iter().map(|it| it.size).collect();
-    let may_hold =
-        |row: &[usize]| row.len() < sizes.len() || model.rules.iter().all(|rule| rule.holds(row));
+fn of_model(model: &Model) -> Census {
+    let sizes: Vec<usize> = model.parameters.iter().map(Parameter::states).collect();
+    let may_hold = |row: &[usize]| row.len() < sizes.len() || model.allows(row);
     let ones = |&size: &usize| vec![BigInt::from(1); size];
     let weights: Vec<_> = sizes[..model.columns].iter().map(ones).collect();
     Walk::census(&sizes, &weights, 1.into(), &may_hold)

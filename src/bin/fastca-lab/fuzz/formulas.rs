@@ -178,7 +178,7 @@ fn parity(literals: &[i32]) -> Vec<Vec<i32>> {
     even.map(ban).collect()
 }
 
-fn at_most_one(literals: &[i32]) -> Vec<Vec<i32>> {
+pub fn at_most_one(literals: &[i32]) -> Vec<Vec<i32>> {
     let earlier = |at: usize| (0..at).map(move |other| vec![-literals[other], -literals[at]]);
     (0..literals.len()).flat_map(earlier).collect()
 }

@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 
 use super::formulas::{self, Type};
 use super::instance::Instance;
-use super::model::Model;
+use super::model::random;
 use crate::cnf::Cnf;
 use crate::process::{End, Limits};
 use crate::support::{self, Rng};
@@ -46,8 +46,14 @@ enum Family {
     Structured,
     /// Structured formulas side by side, mostly too large for brute force
     Large,
-    /// Many-valued models with rules, patterns and groups
+    /// Small many-valued models with rules, conditions, invalid values, patterns and groups
     Model,
+    /// Small models in PICT's language, with sub-models and negative values
+    Pict,
+    /// Nested arithmetic over long ranges of numbers
+    Ranges,
+    /// Models of 10 to 60 parameters, which reach all parts of the search
+    Medium,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -90,7 +96,10 @@ impl Family {
             Self::Random => formulas::random(rng),
             Self::Structured => formulas::structured(rng),
             Self::Large => formulas::large(rng),
-            Self::Model => return Instance::Model(Model::random(rng)),
+            Self::Model => return Instance::Model(random::small(rng)),
+            Self::Pict => return Instance::Model(random::pict(rng)),
+            Self::Ranges => return Instance::Model(random::ranges(rng)),
+            Self::Medium => return Instance::Model(random::medium(rng)),
         };
         let any = Type::value_variants().choose(rng);
         let kind = types.choose(rng).or(any).expect("there are types");

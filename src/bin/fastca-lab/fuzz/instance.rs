@@ -1,13 +1,33 @@
 //! What the tools are asked about: a formula or a model.
 
 use std::fmt;
+use std::ops::Range;
 use std::path::Path;
 
-use super::model::Model;
+use super::model::{Model, Parameter};
 use crate::cnf::Cnf;
 use crate::{Result, about, support};
 
-pub const EXTENSIONS: [&str; 5] = ["cnf", "wcnf", "pcnf", "pwcnf", "model"];
+pub const EXTENSIONS: [&str; 6] = ["cnf", "wcnf", "pcnf", "pwcnf", "model", "pict"];
+
+/// A column of an array.
+pub struct Column {
+    pub name: String,
+    pub values: Vec<String>,
+    /// How many values there are, with the blank that may follow them.
+    pub states: usize,
+    pub invalid: Range<usize>,
+}
+
+impl Column {
+    pub fn text(&self, value: usize) -> &str {
+        self.values.get(value).map_or("", String::as_str)
+    }
+
+    pub fn may_be_blank(&self) -> bool {
+        self.states > self.values.len()
+    }
+}
 
 #[derive(Clone)]
 pub enum Instance {
@@ -19,7 +39,10 @@ impl Instance {
     pub fn read(path: &Path) -> Result<Self> {
         let text = support::read(path)?;
         let extension = path.extension().unwrap_or_default();
-        let instance = if extension.eq_ignore_ascii_case("model") {
+        let instance = if ["model", "pict"]
+            .iter()
+            .any(|it| extension.eq_ignore_ascii_case(it))
+        {
             Model::parse(&text).map(Self::Model)
         } else {
             Cnf::parse(&text).map(Self::Formula)
@@ -30,15 +53,32 @@ impl Instance {
     pub fn extension(&self) -> String {
         match self {
             Self::Formula(cnf) => format!("{}cnf", cnf.prefix()),
+            Self::Model(model) if model.is_pict => "pict".into(),
             Self::Model(_) => "model".into(),
         }
     }
 
-    /// For each column of an array, the names of its values.
-    pub fn columns(&self) -> Vec<Vec<String>> {
+    pub fn columns(&self) -> Vec<Column> {
         match self {
-            Self::Formula(cnf) => vec![vec!["0".into(), "1".into()]; cnf.counted().len()],
-            Self::Model(model) => (0..model.columns).map(|at| model.values(at)).collect(),
+            Self::Formula(cnf) => {
+                let column = |variable| Column {
+                    name: format!("x{variable}"),
+                    values: vec!["0".into(), "1".into()],
+                    states: 2,
+                    invalid: 0..0,
+                };
+                cnf.counted().into_iter().map(column).collect()
+            }
+            Self::Model(model) => {
+                let column = |(at, it): (usize, &Parameter)| Column {
+                    name: format!("p{at}"),
+                    values: model.values(at),
+                    states: it.states(),
+                    invalid: it.size - it.invalid..it.size,
+                };
+                let parameters = model.parameters[..model.columns].iter();
+                parameters.enumerate().map(column).collect()
+            }
         }
     }
 }

@@ -1,20 +1,23 @@
 //! `fastca-lab fuzz`: a differential fuzzer for model counters and array generators.
 //!
 //! `generate` writes instances; `run` has a `referee` put each to the `tools`. What is true of an
-//! instance comes from `brute`, `array` and `bound`, which use nothing of the library.
+//! instance comes from `brute`, `judge`, `scopes`, `array` and `bound`, which use nothing of the library.
 
 mod answer;
 mod array;
 mod bound;
 mod brute;
+mod counts;
+mod follow_up;
 mod formulas;
 mod generate;
 mod instance;
+mod judge;
 mod model;
 mod referee;
 mod report;
-mod rule;
 mod run;
+mod scopes;
 mod shrink;
 mod verdict;
 

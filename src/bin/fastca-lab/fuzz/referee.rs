@@ -4,34 +4,37 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::answer::{Answer, Count};
-use super::array::Demands;
+use super::array::{Demands, Row};
 use super::bound::{self, Bound};
-use super::brute;
+use super::follow_up::{self, ARRAY, FollowUp, SUITE, SUMMARY};
 use super::instance::Instance;
-use super::verdict::{Fault, Kind, Pass, Verdict, exit_code};
+use super::judge::Judge;
+use super::verdict::{Judged, Kind, Pass, Verdict, exit_code};
+use super::{brute, scopes};
 use crate::process::{Limits, Output};
-use crate::ratio::Ratio;
-use crate::tools::Tool;
+use crate::tools::{self, Tool};
 use crate::{Result, support};
 
-/// Counters end with these when they have an answer: fastca's two, and those of SAT solvers.
-const COUNTER_CODES: [i32; 4] = [0, NO_ROW, 10, 20];
-const BAD_PATTERN: i32 = 2;
-const NO_ROW: i32 = 3;
-
-type Judged<T> = std::result::Result<T, Fault>;
+const BAD_INPUT: i32 = 2;
+pub const NO_ROW: i32 = 3;
+/// One seed in three asks for two threads.
+const THREADS: [u8; 3] = [1, 1, 2];
 
 pub struct Referee<'a> {
     pub counters: Vec<Tool>,
     pub verifier: Option<Tool>,
+    /// If there are follow-ups, the first is fastca.
     pub generators: Vec<Tool>,
+    pub follow_ups: Vec<(FollowUp, Tool)>,
     pub limits: &'a Limits,
     pub strengths: &'a [u8],
+    /// Flags of fastca, one for each budget.
+    pub budgets: Vec<String>,
     pub tolerance: f64,
 }
 
 /// An instance with its file, and the seed that picks the settings of its runs.
+#[derive(Clone, Copy)]
 pub struct Question<'a> {
     pub instance: &'a Instance,
     pub file: &'a Path,
@@ -45,7 +48,7 @@ struct Claims {
 }
 
 struct Array {
-    rows: Vec<Vec<usize>>,
+    rows: Vec<Row>,
     bound: Option<usize>,
 }
 
@@ -54,21 +57,37 @@ impl Referee<'_> {
     pub fn judge(&self, question: &Question<'_>, only: Option<&str>) -> Result<Vec<Verdict>> {
         let census = brute::of(question.instance);
         let valid = census.as_ref().and_then(|census| census.rows.as_deref());
-        let wish = self.strengths[(question.seed % self.strengths.len() as u64) as usize];
-        let mut demands = Demands::new(question.instance, valid, wish.into());
-        let is_about_arrays = only.map(|label| self.generators.iter().any(|it| it.label == label));
+        let mut judge = Judge::new(question.instance, valid);
+        let mut counters = self.counters.iter().chain(&self.verifier);
+        let is_about_counts = only.map(|label| counters.any(|it| it.label == label));
         let mut verdicts = Vec::new();
-        if is_about_arrays != Some(true) {
+        if is_about_counts != Some(false) {
             let truth = census.as_ref().map(|census| census.count.clone().into());
-            verdicts.extend(self.counts(question, truth, demands.allows(&[]))?);
+            verdicts.extend(self.counts(question, truth, judge.extends(&[]))?);
         }
-        if is_about_arrays != Some(false) && demands.strength > 0 {
-            verdicts.extend(self.arrays(question, &mut demands, valid)?);
+        let strength = scopes::strength(question.instance, self.settings(question.seed).0.into());
+        if is_about_counts != Some(true) && strength > 0 && !self.generators.is_empty() {
+            let mut demands = Demands::new(question.instance, judge, strength);
+            verdicts.extend(self.arrays(question, &mut demands)?);
         }
         Ok(verdicts)
     }
 
-    fn run(
+    /// The strength, threads and budget, which successive seeds pick in every combination.
+    fn settings(&self, mut seed: u64) -> (u8, u8, &str) {
+        let mut pick = |count: usize| {
+            let digit = seed % count as u64;
+            seed /= count as u64;
+            digit as usize
+        };
+        (
+            self.strengths[pick(self.strengths.len())],
+            THREADS[pick(THREADS.len())],
+            &self.budgets[pick(self.budgets.len())],
+        )
+    }
+
+    pub fn run(
         &self,
         tool: &Tool,
         question: &Question<'_>,
@@ -76,101 +95,59 @@ impl Referee<'_> {
         more: &[(&str, String)],
     ) -> Result<Output> {
         let file = std::path::absolute(question.file)?;
-        let values = [
-            ("{INSTANCE}", file.display().to_string()),
-            (
-                "{STAREXEC_WALLCLOCK_LIMIT}",
-                self.limits.seconds().to_string(),
-            ),
-            ("{STAREXEC_MAX_MEM}", self.limits.memory.to_string()),
-            ("{TMP}", scratch.display().to_string()),
-            ("{SEED}", question.seed.to_string()),
-        ];
+        let values = tools::placeholders(&file, scratch, question.seed, self.limits);
         let words = tool.words(&[&values, more].concat())?;
         let mut output = self.limits.run(&words, tool.folder(), scratch)?;
         output.hide_folders(&[scratch.to_owned(), file.with_file_name("")]);
         Ok(output)
     }
 
-    /// `truth` is the count by brute force.
-    fn counts(
+    /// Runs a tool that makes or checks an array.
+    fn run_on_array(
         &self,
+        tool: &Tool,
         question: &Question<'_>,
-        truth: Option<Count>,
-        is_satisfiable: bool,
-    ) -> Result<Vec<Verdict>> {
-        let extension = question.instance.extension();
-        let tools = self.verifier.iter().chain(&self.counters);
-        let mut runs = Vec::new();
-        for tool in tools.filter(|tool| tool.takes(&extension)) {
-            let output = self.run(tool, question, tempfile::tempdir()?.path(), &[])?;
-            let answer = exit_code(&output, &COUNTER_CODES)
-                .and_then(|_| Answer::read(&output.text, tool.is_exact, self.tolerance));
-            runs.push((&tool.label, output.seconds, answer));
-        }
-        let counts: Vec<(&String, Count)> = (runs.iter())
-            .filter_map(|(label, _, answer)| Some((*label, answer.as_ref().ok()?.count.clone())))
-            .collect();
-        let verifier = self.verifier.as_ref().map(|tool| &tool.label);
-        let believed = counts.iter().find(|(label, _)| Some(*label) == verifier);
-        // Without a satisfying assignment the count is known at any size.
-        let truth = truth.or((!is_satisfiable).then(|| Ratio::new(0, 1).into()));
-        let verdict = |(label, seconds, answer): (&String, f64, Judged<Answer>)| {
-            let is_verifier = Some(label) == verifier;
-            let truth = (truth.as_ref()).or(believed.filter(|_| !is_verifier).map(|it| &it.1));
-            let others = counts.iter().filter(|(other, _)| *other != label);
-            let others: Vec<_> = others.filter(|_| !is_verifier).collect();
-            Verdict {
-                tool: label.clone(),
-                answer: (answer.as_ref().map(|it| it.count.to_string())).unwrap_or_default(),
-                expected: truth.map(Count::to_string).unwrap_or_default(),
-                seconds,
-                result: answer.and_then(|it| compare(&it, is_satisfiable, truth, &others)),
-            }
-        };
-        Ok(runs.into_iter().map(verdict).collect())
+        strength: usize,
+        scratch: &Path,
+        more: &[(&str, String)],
+    ) -> Result<Output> {
+        let path = |name| scratch.join(name).display().to_string();
+        let (_, threads, budget) = self.settings(question.seed);
+        let values = [
+            ("{STRENGTH}", strength.to_string()),
+            ("{THREADS}", threads.to_string()),
+            ("{BUDGET}", budget.into()),
+            ("{ARRAY}", path(ARRAY)),
+            ("{SUMMARY}", path(SUMMARY)),
+            ("{SUITE}", path(SUITE)),
+        ];
+        self.run(tool, question, scratch, &[more, &values].concat())
     }
 
-    fn arrays(
-        &self,
-        question: &Question<'_>,
-        demands: &mut Demands<'_>,
-        valid: Option<&[Vec<usize>]>,
-    ) -> Result<Vec<Verdict>> {
-        let (extension, patterns) = (question.instance.extension(), demands.patterns);
-        let due = if !demands.allows(&[]) {
-            NO_ROW
-        } else if patterns.iter().all(|pattern| demands.allows(pattern)) {
-            0
-        } else {
-            BAD_PATTERN
-        };
+    fn arrays(&self, question: &Question<'_>, demands: &mut Demands<'_>) -> Result<Vec<Verdict>> {
+        let (extension, due) = (question.instance.extension(), due_codes(demands));
         let mut runs = Vec::new();
         for tool in self.generators.iter().filter(|tool| tool.takes(&extension)) {
             let scratch = tempfile::tempdir()?;
-            let [array, summary] = ["array.csv", "summary.json"].map(|it| scratch.path().join(it));
-            // The seed's lowest digits pick the strength.
-            let threads = 1 + question.seed / self.strengths.len() as u64 % 3 / 2;
-            let values = [
-                ("{STRENGTH}", demands.strength.to_string()),
-                ("{THREADS}", threads.to_string()),
-                ("{ARRAY}", array.display().to_string()),
-                ("{SUMMARY}", summary.display().to_string()),
-            ];
-            let output = self.run(tool, question, scratch.path(), &values)?;
-            let array = match exit_code(&output, &[0, NO_ROW, due]) {
-                Ok(code) if code != due => {
-                    Err(Kind::WrongStatus.because(format!("exit code {code} in place of {due}")))
-                }
-                Ok(0) => checked(demands, &output, &array, &summary).map(Some),
-                code => code.map(|_| None),
-            };
+            let output =
+                self.run_on_array(tool, question, demands.strength, scratch.path(), &[])?;
+            let array =
+                match exit_code(&output, &[&[0, NO_ROW], due].concat()) {
+                    Ok(code) if !due.contains(&code) => Err(Kind::WrongStatus
+                        .because(format!("exit code {code} in place of {}", due[0]))),
+                    Ok(0) => checked(demands, &output, scratch.path()).map(Some),
+                    code => code.map(|_| None),
+                };
             runs.push((&tool.label, output.seconds, array));
         }
-        let sizes = runs
+        let follow_ups = match runs.first() {
+            Some((.., Ok(Some(array)))) => self.follow_up(question, demands, &array.rows)?,
+            _ => Vec::new(),
+        };
+        let arrays = runs
             .iter()
             .filter_map(|(.., it)| it.as_ref().ok()?.as_ref());
-        let smallest = sizes.map(|array| array.rows.len()).min().unwrap_or(0);
+        let smallest = arrays.map(|array| array.rows.len()).min().unwrap_or(0);
         let verdict = |(label, seconds, array): (&String, f64, Judged<Option<Array>>)| Verdict {
             tool: label.clone(),
             answer: match &array {
@@ -183,74 +160,83 @@ impl Referee<'_> {
             },
             expected: format!("strength {}", demands.strength),
             seconds,
+            suite: None,
             result: array.and_then(|array| match array.map(|array| array.bound) {
                 None => Ok(Pass::Refused),
                 Some(None) => Ok(Pass::Complete),
-                Some(Some(bound)) => judge_bound(demands, valid, bound, smallest),
+                Some(Some(bound)) => judge_bound(demands, bound, smallest),
             }),
         };
-        Ok(runs.into_iter().map(verdict).collect())
+        Ok(runs.into_iter().map(verdict).chain(follow_ups).collect())
     }
-}
 
-fn compare(
-    answer: &Answer,
-    is_satisfiable: bool,
-    truth: Option<&Count>,
-    others: &[&(&String, Count)],
-) -> Judged<Pass> {
-    let count = &answer.count;
-    if answer.is_satisfiable == Some(!is_satisfiable) {
-        let word = if is_satisfiable { "a" } else { "no" };
-        return Err(Kind::WrongStatus.because(format!("there is {word} valid row")));
-    }
-    if let Some(truth) = truth {
-        return (count.agrees_with(truth).then_some(Pass::Verified))
-            .ok_or_else(|| Kind::WrongCount.because(format!("{count} in place of {truth}")));
-    }
-    match others.iter().find(|(_, other)| !count.agrees_with(other)) {
-        Some((label, other)) => {
-            Err(Kind::Disagreement.because(format!("{count}, but {label} counts {other}")))
+    fn follow_up(
+        &self,
+        question: &Question<'_>,
+        demands: &mut Demands<'_>,
+        array: &[Row],
+    ) -> Result<Vec<Verdict>> {
+        let mut verdicts = Vec::new();
+        for (follow_up, tool) in &self.follow_ups {
+            let Some(task) = follow_up.task(demands, array, question.seed) else {
+                continue;
+            };
+            let (scratch, suite) = (tempfile::tempdir()?, task.suite(demands));
+            if let Some(suite) = &suite {
+                support::write(&scratch.path().join(SUITE), suite)?;
+            }
+            let values = [
+                ("{LIMIT}", task.limit.to_string()),
+                ("{BUDGET}", format!("--steps={}", task.steps)),
+            ];
+            let output =
+                self.run_on_array(tool, question, demands.strength, scratch.path(), &values)?;
+            let flags = follow_up.command().1.replace("{LIMIT}", &values[0].1);
+            verdicts.push(Verdict {
+                tool: tool.label.clone(),
+                answer: String::new(),
+                expected: format!(
+                    "strength {}, {} steps, {flags}",
+                    demands.strength, task.steps
+                ),
+                seconds: output.seconds,
+                result: task.judge(demands, &output, scratch.path()),
+                suite,
+            });
         }
-        None if others.is_empty() => Ok(Pass::Alone),
-        None => Ok(Pass::Agreed),
+        Ok(verdicts)
     }
 }
 
-/// The array that a run wrote or else printed, if it is valid and complete.
-fn checked(
-    demands: &mut Demands<'_>,
-    output: &Output,
-    array: &Path,
-    summary: &Path,
-) -> Judged<Array> {
-    let text = |path: &Path| {
-        let text = path.exists().then(|| support::read(path));
-        (text.transpose()).map_err(|error| Kind::NoAnswer.because(error))
-    };
-    let rows = demands.read(text(array)?.as_ref().unwrap_or(&output.text))?;
+/// The exit codes that are right for a generator.
+fn due_codes(demands: &mut Demands<'_>) -> &'static [i32] {
+    let judge = &mut demands.judge;
+    match judge.extends(&[]) {
+        false if judge.invalid.is_empty() => &[NO_ROW],
+        // The rules may allow rows, but only with several invalid values.
+        false => &[NO_ROW, BAD_INPUT],
+        true if demands.patterns.iter().all(|it| judge.allows(it)) => &[0],
+        true => &[BAD_INPUT],
+    }
+}
+
+/// The array that a run wrote to the folder or else printed, if it is valid and complete.
+fn checked(demands: &mut Demands<'_>, output: &Output, folder: &Path) -> Judged<Array> {
+    let [array, summary] =
+        [ARRAY, SUMMARY].map(|name| Some(folder.join(name)).filter(|it| it.exists()));
+    let text = array.map(|path| follow_up::text(&path)).transpose()?;
+    let rows = demands.read(text.as_ref().unwrap_or(&output.text))?;
     demands.check(&rows)?;
-    let claims = text(summary)?.map(|json| serde_json::from_str::<Claims>(&json));
-    let claims = (claims.transpose()).map_err(|error| Kind::NoAnswer.because(error))?;
+    let claims: Option<Claims> = summary.map(|path| follow_up::json(&path)).transpose()?;
     let bound = claims.and_then(|claims| claims.lower_bound);
     Ok(Array { rows, bound })
 }
 
 /// `smallest` is the size of the best right array of any tool.
-fn judge_bound(
-    demands: &Demands<'_>,
-    valid: Option<&[Vec<usize>]>,
-    bound: usize,
-    smallest: usize,
-) -> Judged<Pass> {
-    let answer = match valid {
-        _ if smallest < bound => Bound::False,
-        Some(valid) => bound::test(demands, valid, bound),
-        None => Bound::Open,
-    };
-    match answer {
-        Bound::Proved => Ok(Pass::BoundProved),
-        Bound::Open => Ok(Pass::BoundOpen),
-        Bound::False => Err(Kind::FalseBound.because(format!("fewer rows than {bound} will do"))),
+fn judge_bound(demands: &Demands<'_>, bound: usize, smallest: usize) -> Judged<Pass> {
+    match (smallest >= bound).then(|| bound::test(demands, bound)) {
+        Some(Bound::Proved) => Ok(Pass::BoundProved),
+        Some(Bound::Open) => Ok(Pass::BoundOpen),
+        _ => Err(Kind::FalseBound.because(format!("fewer rows than {bound} will do"))),
     }
 }

@@ -38,6 +38,13 @@ struct Row<'a> {
     repeat: &'a str,
 }
 
+impl Row<'_> {
+    /// The label in a name such as `random_007_s8.cnf`.
+    fn generator(&self) -> &str {
+        self.instance.rsplitn(3, '_').nth(2).unwrap_or("other")
+    }
+}
+
 impl Finding {
     fn row(&self) -> Row<'_> {
         let verdict = &self.verdict;
@@ -56,7 +63,7 @@ impl Finding {
 }
 
 /// Writes both files, and gives the summary.
-pub fn write(findings: &[Finding], folder: &Path) -> Result<String> {
+pub fn write(findings: &[Finding], settings: &str, folder: &Path) -> Result<String> {
     let rows: Vec<Row<'_>> = findings.iter().map(Finding::row).collect();
     support::write_csv(&folder.join("results.csv"), &rows)?;
     let mut tally = BTreeMap::new();
@@ -64,14 +71,33 @@ pub fn write(findings: &[Finding], folder: &Path) -> Result<String> {
         *tally.entry((row.tool, row.fault, row.verdict)).or_insert(0) += 1;
     }
     let faults: Vec<_> = rows.iter().filter(|row| row.fault).collect();
-    let instances = rows.chunk_by(|left, right| left.instance == right.instance);
+    let instances = |rows: &[Row<'_>]| {
+        rows.chunk_by(|one, other| one.instance == other.instance)
+            .count()
+    };
     let mut lines = vec![format!(
-        "# Fuzzing\n\nInstances: {}. Runs: {}. Faults: {}.\n\n\
-         | Tool | Verdict | Runs |\n|---|---|--:|",
-        instances.count(),
+        "# Fuzzing\n\nInstances: {}. Runs: {}. Faults: {}.\n\nSettings: {settings}.\n\n\
+         | Generator | Instances | Runs | Faults |\n|---|--:|--:|--:|",
+        instances(&rows),
         rows.len(),
         faults.len(),
     )];
+    lines.extend(
+        rows.chunk_by(|one, other| one.generator() == other.generator())
+            .map(|own| {
+                let (name, faults) = (
+                    escaped(own[0].generator()),
+                    own.iter().filter(|it| it.fault),
+                );
+                format!(
+                    "| {name} | {} | {} | {} |",
+                    instances(own),
+                    own.len(),
+                    faults.count()
+                )
+            }),
+    );
+    lines.push("\n| Tool | Verdict | Runs |\n|---|---|--:|".into());
     lines.extend(tally.iter().map(|(&(tool, is_fault, verdict), runs)| {
         let stress = if is_fault { "**" } else { "" };
         format!("| {} | {stress}{verdict}{stress} | {runs} |", escaped(tool))

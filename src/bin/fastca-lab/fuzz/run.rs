@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::follow_up::FollowUp;
 use super::instance::{EXTENSIONS, Instance};
 use super::referee::{Question, Referee};
 use super::report::{self, Finding};
@@ -42,9 +43,9 @@ pub struct Arguments {
     #[arg(short = 't', long, value_name = "T,...", value_delimiter = ',')]
     #[arg(default_value = "1,2,2,3,3,4", value_parser = clap::value_parser!(u8).range(1..=6))]
     strength: Vec<u8>,
-    /// Search steps for each array of fastca [default: its own budget]
-    #[arg(long, value_name = "N", value_parser = amounts::count)]
-    steps: Option<u64>,
+    /// The search steps of fastca, of which the seed picks one; `default` is its own budget
+    #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = steps, default_value = "default")]
+    steps: Vec<String>,
     /// An approximate count may be off by a factor of 1 + E
     #[arg(long, value_name = "E", default_value_t = 0.8)]
     tolerance: f64,
@@ -59,6 +60,13 @@ pub struct Arguments {
     /// The folder for results.csv, summary.md and failures/
     #[arg(short, long, value_name = "FOLDER", default_value = "fuzz-results")]
     out: PathBuf,
+}
+
+fn steps(text: &str) -> std::result::Result<String, &'static str> {
+    match text {
+        "default" => Ok(text.into()),
+        _ => amounts::count(text).map(|steps| steps.to_string()),
+    }
 }
 
 /// Says whether no fault was found.
@@ -100,7 +108,10 @@ pub fn run(arguments: &Arguments) -> Result<bool> {
     if findings.is_empty() {
         return Err("no tool takes any of these instances".into());
     }
-    print!("{}", report::write(&findings, &arguments.out)?);
+    print!(
+        "{}",
+        report::write(&findings, &arguments.settings(), &arguments.out)?
+    );
     Ok(findings.iter().all(|it| it.verdict.result.is_ok()))
 }
 
@@ -126,6 +137,7 @@ fn save(
         None => format!("{name}.{}", instance.extension()),
     };
     let scratch = tempfile::tempdir()?;
+    let mut suite = verdict.suite.clone();
     let fails = |instance: &Instance| {
         let file = &scratch.path().join(name(instance));
         support::write(file, instance.to_string())?;
@@ -135,7 +147,9 @@ fn save(
             seed: question.seed,
         };
         let verdicts = referee.judge(&smaller, Some(&verdict.tool))?;
-        Ok((verdicts.iter()).any(|it| it.tool == verdict.tool && it.kind() == Some(kind)))
+        let same =
+            (verdicts.into_iter()).find(|it| it.tool == verdict.tool && it.kind() == Some(kind));
+        Ok(same.map(|it| suite = it.suite).is_some())
     };
     let tries = match kind {
         Kind::TimeOut => arguments.shrink.min(TIME_OUT_TRIES),
@@ -150,6 +164,9 @@ fn save(
         support::write(&file, std::fs::read(question.file)?)?;
     } else {
         support::write(&file, shrunk.to_string())?;
+    }
+    if let Some(suite) = suite {
+        support::write(&folder.join(name(&shrunk) + ".csv"), suite)?;
     }
     eprintln!("{}: {}", file.display(), verdict.name());
     let command = arguments.repeat(&file)?;
@@ -167,17 +184,26 @@ impl Arguments {
         if verifiers.len() > 1 {
             return Err("the file of --verifier must name one counter".into());
         }
-        let binary = &self.binary.path()?;
-        let steps = self.steps.map(|steps| format!("--steps {steps}"));
-        let flags = format!(
-            "-t {{STRENGTH}} --seed {{SEED}} --threads {{THREADS}} -o {{ARRAY}} \
-             --summary {{SUMMARY}} {}",
-            steps.unwrap_or_default()
-        );
-        counters.insert(0, Tool::fastca(binary, "count", "")?);
-        generators.insert(0, Tool::fastca(binary, "generate", &flags)?);
+        let binary = self.binary.path()?;
+        let fastca = |name: &str, config| Tool::fastca(&binary, format!("fastca-{name}"), config);
+        let shared = "--quiet -t {STRENGTH} --threads {THREADS} --summary {SUMMARY}";
+        let generate =
+            format!("generate {{INSTANCE}} {shared} --seed {{SEED}} -o {{ARRAY}} {{BUDGET}}");
+        let follow_up = |it: FollowUp| {
+            let (name, flags) = it.command();
+            let config = match it {
+                FollowUp::Check => format!("check {{INSTANCE}} {flags} {shared}"),
+                _ => format!("{generate} {flags}"),
+            };
+            Ok((it, fastca(name, config)?))
+        };
+        let mut follow_ups: Vec<_> =
+            (FollowUp::ALL.into_iter().map(follow_up)).collect::<Result<_>>()?;
+        counters.insert(0, fastca("count", "count {INSTANCE} --quiet".into())?);
+        generators.insert(0, fastca("generate", generate)?);
+        let tools = counters.iter().chain(&generators).chain(&verifiers);
         let mut labels = BTreeSet::new();
-        for Tool { label, .. } in counters.iter().chain(&generators).chain(&verifiers) {
+        for Tool { label, .. } in tools.chain(follow_ups.iter().map(|(_, tool)| tool)) {
             if !labels.insert(label) {
                 return Err(format!("two tools have the label `{label}`").into());
             }
@@ -185,9 +211,13 @@ impl Arguments {
         if let Some(label) = self.only.iter().find(|label| !labels.contains(label)) {
             return Err(format!("no tool has the label `{label}`").into());
         }
-        for tools in [&mut counters, &mut generators] {
-            tools.retain(|tool| self.only.is_empty() || self.only.contains(&tool.label));
-        }
+        let is_chosen = |tool: &Tool| self.only.is_empty() || self.only.contains(&tool.label);
+        counters.retain(is_chosen);
+        follow_ups.retain(|(_, tool)| is_chosen(tool));
+        // Follow-ups start from the array of fastca.
+        let needed = follow_ups.first().map(|_| generators[0].label.clone());
+        generators.retain(|tool| is_chosen(tool) || needed.as_ref() == Some(&tool.label));
+        let budget = |steps: &String| steps.parse::<u64>().map(|it| format!("--steps={it}"));
         if self.tolerance.is_nan() || self.tolerance < 0.0 {
             return Err("--tolerance must be 0 or more".into());
         }
@@ -195,24 +225,41 @@ impl Arguments {
             counters,
             verifier: verifiers.pop(),
             generators,
+            follow_ups,
+            budgets: self
+                .steps
+                .iter()
+                .map(|it| budget(it).unwrap_or_default())
+                .collect(),
             limits: &self.limits,
             strengths: &self.strength,
             tolerance: self.tolerance,
         })
     }
 
+    fn strengths(&self) -> Vec<String> {
+        self.strength.iter().map(u8::to_string).collect()
+    }
+
+    /// For the summary.
+    fn settings(&self) -> String {
+        let (strengths, steps) = (self.strengths().join(","), self.steps.join(","));
+        let (seconds, memory) = (self.limits.seconds(), self.limits.memory);
+        format!("`--strength {strengths} --steps {steps} --time {seconds} --memory {memory}`")
+    }
+
     /// The command that judges one file as this run does, from the same folder.
     fn repeat(&self, file: &Path) -> Result<String> {
         let text = |path: &PathBuf| path.display().to_string();
-        let strengths: Vec<String> = self.strength.iter().map(u8::to_string).collect();
+
         let flags = [
             ("counters", self.counters.as_ref().map(text)),
             ("verifier", self.verifier.as_ref().map(text)),
             ("arrays", self.arrays.as_ref().map(text)),
             ("binary", self.binary.given.as_ref().map(text)),
             ("only", self.only.first().map(|_| self.only.join(","))),
-            ("strength", Some(strengths.join(","))),
-            ("steps", self.steps.map(|steps| steps.to_string())),
+            ("strength", Some(self.strengths().join(","))),
+            ("steps", Some(self.steps.join(","))),
             ("tolerance", Some(self.tolerance.to_string())),
             ("time", Some(self.limits.seconds().to_string())),
             ("memory", Some(self.limits.memory.to_string())),

@@ -15,7 +15,7 @@ type Cut<T> = fn(&T, usize) -> Option<Smaller<T>>;
 pub fn shrink(
     instance: &Instance,
     mut tries: usize,
-    fails: impl Fn(&Instance) -> Result<bool>,
+    mut fails: impl FnMut(&Instance) -> Result<bool>,
 ) -> Result<Instance> {
     Ok(match instance {
         Instance::Formula(cnf) => {
@@ -24,7 +24,7 @@ pub fn shrink(
             Instance::Formula(by_cuts(cnf.clone(), &cuts, &mut tries, fails)?)
         }
         Instance::Model(model) => {
-            let cuts = [line, parameter, rule_part, value];
+            let cuts = [line, feature, parameter, rule_part, value];
             let fails = |model: &Model| fails(&Instance::Model(model.clone()));
             Instance::Model(by_cuts(model.clone(), &cuts, &mut tries, fails)?)
         }
@@ -35,7 +35,7 @@ fn by_cuts<T>(
     mut best: T,
     cuts: &[Cut<T>],
     tries: &mut usize,
-    fails: impl Fn(&T) -> Result<bool>,
+    mut fails: impl FnMut(&T) -> Result<bool>,
 ) -> Result<T> {
     let mut has_shrunk = true;
     while std::mem::take(&mut has_shrunk) {
@@ -123,6 +123,20 @@ fn line(model: &Model, number: usize) -> Option<Smaller<Model>> {
     Some(Some(model))
 }
 
+/// Drops a parameter's condition or its order, or makes its values valid.
+fn feature(model: &Model, number: usize) -> Option<Smaller<Model>> {
+    model.parameters.get(number / 3)?;
+    Some(changed(model, |model| {
+        let parameter = &mut model.parameters[number / 3];
+        let had_it = match number % 3 {
+            0 => parameter.condition.take().is_some(),
+            1 => parameter.order.take().is_some(),
+            _ => std::mem::take(&mut parameter.invalid) > 0,
+        };
+        had_it && model.is_sound()
+    }))
+}
+
 /// Drops a parameter that no rule names.
 fn parameter(model: &Model, gone: usize) -> Option<Smaller<Model>> {
     model.parameters.get(gone)?;
@@ -154,7 +168,10 @@ fn rule_part(model: &Model, number: usize) -> Option<Smaller<Model>> {
 fn value(model: &Model, at: usize) -> Option<Smaller<Model>> {
     model.parameters.get(at)?;
     Some(changed(model, |model| {
-        model.parameters[at].size -= 1;
+        let parameter = &mut model.parameters[at];
+        parameter.size -= 1;
+        parameter.invalid = parameter.invalid.saturating_sub(1);
+        parameter.numbers.pop();
         model.is_sound()
     }))
 }

@@ -29,7 +29,15 @@ pub enum Kind {
     InvalidRow,
     Incomplete,
     FalseBound,
+    /// A count, a coverage or an exit code that is not true of the rows.
+    FalseReport,
+    /// More rows or less coverage than was asked for.
+    LimitBroken,
+    /// An update changed more of a row than it had to.
+    NeedlessEdit,
 }
+
+pub type Judged<T> = Result<T, Fault>;
 
 pub struct Fault {
     pub kind: Kind,
@@ -47,6 +55,7 @@ pub enum Pass {
     Complete,
     BoundOpen,
     BoundProved,
+    ReportTrue,
 }
 
 pub struct Verdict {
@@ -54,11 +63,13 @@ pub struct Verdict {
     pub answer: String,
     pub expected: String,
     pub seconds: f64,
-    pub result: Result<Pass, Fault>,
+    pub result: Judged<Pass>,
+    /// The suite that the tool was given with the instance.
+    pub suite: Option<String>,
 }
 
 /// A run's exit code, if it is one of those that go with an answer.
-pub fn exit_code(output: &Output, allowed: &[i32]) -> Result<i32, Fault> {
+pub fn exit_code(output: &Output, allowed: &[i32]) -> Judged<i32> {
     let kind = match output.end {
         End::Exit(code) if allowed.contains(&code) => return Ok(code),
         End::TimeOut => Kind::TimeOut,
@@ -91,6 +102,7 @@ impl Verdict {
             Ok(Pass::Complete) => "array right",
             Ok(Pass::BoundOpen) => "array right, bound not refuted",
             Ok(Pass::BoundProved) => "array right, bound proved",
+            Ok(Pass::ReportTrue) => "report true",
             Err(Kind::Crash) => "crash",
             Err(Kind::TimeOut) => "time-out",
             Err(Kind::MemoryOut) => "memory-out",
@@ -101,6 +113,9 @@ impl Verdict {
             Err(Kind::InvalidRow) => "invalid row",
             Err(Kind::Incomplete) => "incomplete",
             Err(Kind::FalseBound) => "false bound",
+            Err(Kind::FalseReport) => "false report",
+            Err(Kind::LimitBroken) => "limit broken",
+            Err(Kind::NeedlessEdit) => "needless edit",
         }
     }
 }

@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand::seq::index::sample;
 
 use super::switches::{self, Syntax};
-use crate::support::Rng;
+use crate::support::{Rng, tuples};
 
 /// The strength of groups, one above the general one.
 const GROUP_STRENGTH: usize = 3;
@@ -233,16 +233,4 @@ fn conditions(parameters: usize, rng: &mut Rng) -> Input {
         (draft.more).push(format!("p{at}: p{} >= 1", rng.random_range(0..at)));
     }
     draft.input()
-}
-
-/// The ways to choose `strength` parameters of these sizes, and a value of each.
-fn tuples(sizes: &[usize], strength: usize) -> f64 {
-    let mut ways = vec![0.0; strength + 1];
-    ways[0] = 1.0;
-    for &size in sizes {
-        for chosen in (1..=strength).rev() {
-            ways[chosen] += ways[chosen - 1] * size as f64;
-        }
-    }
-    ways[strength]
 }

@@ -55,7 +55,7 @@ pub fn all() -> Vec<Job> {
     add_usual(Family::Wide, &[Resume, MaxRows, Report, Sample, Count]);
     add_usual(Family::Values, &[Resume, Coverage, Report, Sample, Count]);
     add_usual(Family::Rules, &[MaxRows, Sample, Pict]);
-    add_usual(Family::Arithmetic, &[Sample, Count, Convert("pict")]);
+    add_usual(Family::Arithmetic, &[Sample, Count]);
     add_usual(Family::Seeds, &[]);
     add_usual(Family::Groups, &[Coverage, Report]);
     add_usual(Family::Invalid, &[]);
@@ -66,11 +66,12 @@ pub fn all() -> Vec<Job> {
         add(Family::Suite, &[ReadSuite(format), WriteSuite(format)]);
     }
     for syntax in Syntax::ALL {
-        add(Family::Switches(syntax), &[Convert("fastca")]);
+        // The quickest writer, so that the reader shows.
+        add(Family::Switches(syntax), &[Convert("dimacs")]);
         if matches!(syntax, Syntax::Dimacs) {
             add(
                 Family::Switches(syntax),
-                &["pict", "dimacs", "casa"].map(Convert),
+                &["fastca", "pict", "casa"].map(Convert),
             );
         }
     }

@@ -1,14 +1,10 @@
 //! The scatter plot: a point for each formula, coloured by its answer.
 
-use std::ops::Range;
-
 use plotters::prelude::*;
 
 use super::trial::{Row, Verdict};
 use crate::Result;
-
-/// Blue and orange, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 2] = [RGBColor(0, 114, 178), RGBColor(213, 94, 0)];
+use crate::chart::{COLOURS, INK, decades, font, tick};
 
 /// Two panels, with fastca's time under model reduction up the side of both.
 pub fn scatter(rows: &[Row]) -> Result<String> {
@@ -18,17 +14,22 @@ pub fn scatter(rows: &[Row]) -> Result<String> {
     let mut svg = String::new();
     {
         let canvas = SVGBackend::with_string(&mut svg, (1000, 480)).into_drawing_area();
-        canvas.fill(&WHITE)?;
+
         for ((panel, across), name) in canvas.split_evenly((1, 2)).iter().zip(across).zip(names) {
-            let (width, height) = (decades(rows, across), decades(rows, up));
+            let (width, height) = (
+                decades(rows.iter().map(across)),
+                decades(rows.iter().map(up)),
+            );
             let mut chart = ChartBuilder::on(panel)
                 .margin(20)
                 .x_label_area_size(45)
                 .y_label_area_size(60)
                 .build_cartesian_2d(width.log_scale(), height.log_scale())?;
-            let label = |time: &f64| (*time as f32).to_string();
+            let label = |&time: &f64| tick(time);
             (chart.configure_mesh().light_line_style(TRANSPARENT))
-                .label_style(("sans-serif", 15))
+                .bold_line_style(INK.mix(0.2))
+                .axis_style(INK)
+                .label_style(font(15))
                 .x_label_formatter(&label)
                 .y_label_formatter(&label)
                 .x_desc(name)
@@ -42,17 +43,10 @@ pub fn scatter(rows: &[Row]) -> Result<String> {
             }
             (chart.configure_series_labels())
                 .position(SeriesLabelPosition::UpperLeft)
-                .label_font(("sans-serif", 15))
+                .label_font(font(15))
                 .draw()?;
         }
         canvas.present()?;
     }
     Ok(svg)
-}
-
-/// The powers of ten round all the times.
-fn decades(rows: &[Row], time: fn(&Row) -> f64) -> Range<f64> {
-    let exponents = rows.iter().map(|row| time(row).log10().floor() as i32);
-    let (least, most) = (exponents.clone().min(), exponents.max());
-    10f64.powi(least.unwrap_or(0))..10f64.powi(most.unwrap_or(0) + 1)
 }

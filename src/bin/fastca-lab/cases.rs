@@ -23,7 +23,7 @@ pub struct Record {
     pub tool: Option<String>,
 }
 
-pub enum ModelSource {
+enum ModelSource {
     File(PathBuf),
     Uniform { parameters: usize, values: usize },
 }
@@ -32,8 +32,21 @@ pub struct Case {
     pub instance: String,
     /// The model's file as the table names it, without the folder of this machine.
     pub file: String,
-    pub model: ModelSource,
+    model: ModelSource,
     pub record: Record,
+}
+
+impl Case {
+    /// The model's file, which is written to `scratch` if there is none.
+    pub fn path(&self, scratch: &Path) -> Result<PathBuf> {
+        match self.model {
+            ModelSource::File(ref path) => Ok(path.clone()),
+            ModelSource::Uniform { parameters, values } => {
+                let path = scratch.join("uniform.model");
+                support::write(&path, uniform_model(parameters, values)).map(|()| path)
+            }
+        }
+    }
 }
 
 /// The records whose models are in `folder` or need no file, in the file's order.
@@ -100,7 +113,7 @@ fn by_stem(folder: &Path, instance: &str) -> Result<Option<PathBuf>> {
 }
 
 /// The text of a model whose parameters all have the same values.
-pub fn uniform_model(parameters: usize, values: usize) -> String {
+fn uniform_model(parameters: usize, values: usize) -> String {
     let values: Vec<_> = (0..values).map(|value| value.to_string()).collect();
     let values = values.join(", ");
     let lines = (0..parameters).map(|position| format!("p{position}(int): {values}\n"));
