@@ -113,7 +113,9 @@ impl Place {
             return line.get();
         }
         let before = self.before();
-        before.matches(['\n', '\r']).count() - before.matches("\r\n").count() + 1
+        let is_alone = |&(at, _): &(usize, &str)| !before[at..].starts_with("\r\n");
+        let returns = before.match_indices('\r').filter(is_alone).count();
+        before.bytes().filter(|&byte| byte == b'\n').count() + returns + 1
     }
 
     /// The text of the stretch.

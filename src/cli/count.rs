@@ -58,7 +58,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         },
     };
     let affordable = options.limits.affordable().memory / MEBIBYTE;
-    let answer = count(&question.model, &options, &Watcher::start(Detail::Nothing));
+    let detail = if arguments.quiet {
+        Detail::Nothing
+    } else {
+        Detail::Waits
+    };
+    let answer = count(&question.model, &options, &Watcher::start(detail));
     let report = |status, total: Option<&Fraction>| {
         Output::Standard.write(|out| write_answer(out, &question, status, total))
     };

@@ -8,6 +8,7 @@ use super::Exit;
 use super::input::{ModelFlags, ModelPath};
 use super::messages::{self, counted};
 use super::output::Output;
+use super::progress::{Detail, Watcher};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -31,28 +32,28 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     messages::warnings(&model.warnings);
     let question = arguments.why.as_ref();
     let cells = (question.map(|text| explain::parse_cells(&model, text))).transpose()?;
-    if let Some(reason) = explain::conflict(&model, &())? {
-        print(&with_rules(
-            "The constraints allow no row.",
-            &reason,
-            &model,
-        ))?;
-        return Ok(Exit::Unsatisfiable);
-    }
     let options = ExplainOptions {
         strength: arguments.strength,
         list: arguments.list,
     };
-    match cells {
-        Some(cells) => answer(&model, &cells),
-        None => survey(&model, &options),
-    }?;
-    Ok(Exit::Done)
+    let watcher = Watcher::start(Detail::Waits);
+    let ending = explain::conflict(&model, &watcher).and_then(|conflict| match (conflict, cells) {
+        (Some(reason), _) => {
+            let text = with_rules("The constraints allow no row.", &reason, &model);
+            Ok((text, Exit::Unsatisfiable))
+        }
+        (None, Some(cells)) => Ok((answer(&model, &cells, &watcher)?, Exit::Done)),
+        (None, None) => Ok((survey(&model, &options, &watcher)?, Exit::Done)),
+    });
+    match watcher.conclude(ending)? {
+        Some(((text, exit), _)) => print(&text).and(Ok(exit)),
+        None => Ok(Exit::NotReached),
+    }
 }
 
-fn answer(model: &Model, asked: &[(usize, u32)]) -> Result<()> {
+fn answer(model: &Model, asked: &[(usize, u32)], watcher: &Watcher) -> Result<String> {
     let combination = cells_in_words(model, asked);
-    print(&match explain::why(model, asked, &())? {
+    Ok(match explain::why(model, asked, watcher)? {
         Answer::Possible(row) => {
             let cells: Vec<_> = model.columns().map(|(at, _)| (at, row[at])).collect();
             let row = cells_in_words(model, &cells);
@@ -83,8 +84,9 @@ fn with_rules(verdict: &str, reason: &Reason, model: &Model) -> String {
 }
 
 /// Prints each part once it is known, since the last may take the longest or be past a limit.
-fn survey(model: &Model, options: &ExplainOptions) -> Result<()> {
-    let impossible = explain::impossible(model, options, &())?;
+/// Returns that last part.
+fn survey(model: &Model, options: &ExplainOptions, watcher: &Watcher) -> Result<String> {
+    let impossible = explain::impossible(model, options, watcher)?;
     let values: usize = model.columns().map(|(_, column)| column.values.len()).sum();
     print(&format!(
         "{}, {}, {}\n",
@@ -100,7 +102,7 @@ fn survey(model: &Model, options: &ExplainOptions) -> Result<()> {
             "Combinations of more than {widest} values are too many to go through; ask about one with --why.\n"
         ))?;
     }
-    let idle = explain::idle_rules(model, options, &())?;
+    let idle = explain::idle_rules(model, options, watcher)?;
     print(&format!("\n{}", idle.section(model)))?;
     if idle.unexamined > 0 {
         let rules = counted(idle.unexamined, "rule");
@@ -108,7 +110,7 @@ fn survey(model: &Model, options: &ExplainOptions) -> Result<()> {
             "The model is too large to examine its first {rules} for that.\n"
         ))?;
     }
-    print(&extent_in_words(&explain::extent(model, options, &())?))
+    Ok(extent_in_words(&explain::extent(model, options, watcher)?))
 }
 
 fn extent_in_words(extent: &Extent) -> String {

@@ -24,6 +24,8 @@ const PATIENCE: Duration = Duration::from_secs(3);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
     Nothing,
+    /// Only what a long wait is for.
+    Waits,
     /// A bar, if standard error is a terminal.
     Bar,
     /// A line for each smaller array.
@@ -55,7 +57,7 @@ impl Watcher {
         }
         let bar = match detail {
             Detail::Bar => ProgressBar::new(BAR_LENGTH),
-            Detail::Nothing | Detail::Lines => ProgressBar::hidden(),
+            Detail::Nothing | Detail::Waits | Detail::Lines => ProgressBar::hidden(),
         };
         let style = ProgressStyle::with_template("{bar:24} {wide_msg}");
         let bar = bar.with_style(style.expect("the template is valid"));
@@ -148,7 +150,8 @@ impl Observer for Watcher {
 
     fn stage(&self, stage: Stage) {
         if locked(&self.stage).replace(stage) != Some(stage) {
-            let _ = self.waits.send(Some(stage).filter(|_| stage != Stage::Cut));
+            let shows_progress = matches!(stage, Stage::Cut | Stage::Sample);
+            let _ = self.waits.send((!shows_progress).then_some(stage));
         }
     }
 
@@ -187,6 +190,7 @@ fn doing(stage: Stage) -> &'static str {
         Stage::Repair => "looking for the fewest changes that mend the old rows",
         Stage::Search => "building the first complete array",
         Stage::Cut => "choosing the rows that cover most",
+        Stage::Count => "counting the configurations",
         _ => "working",
     }
 }

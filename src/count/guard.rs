@@ -70,7 +70,7 @@ const WORK_PER_LOOK: u64 = 1_000_000;
 
 pub(super) struct Guard<'a> {
     pub limits: Limits,
-    observer: &'a dyn Observer,
+    pub observer: &'a dyn Observer,
     started: ProcessTime,
 }
 

@@ -133,10 +133,12 @@ fn encode_configurations(model: &Model) -> Result<Configurations> {
 fn compile(clauses: &Configurations, guard: &Guard<'_>) -> Halting<Option<Compiled>> {
     guard.check(0)?;
     let formula = &clauses.encoding.formula;
+    guard.observer.stage(crate::Stage::Rules);
     let satisfiable = Solver::new(formula, &|| guard.must_stop()).allows(&[], &[]);
     if !satisfiable.map_err(|_| guard.reason())? {
         return Ok(None);
     }
+    guard.observer.stage(crate::Stage::Count);
     let mut cnf = Cnf::new(formula, &clauses.counted);
     cnf.literals.truncate(clauses.parameters);
     simplify::simplify(&mut cnf, guard)?;

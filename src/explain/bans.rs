@@ -3,15 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use super::{ExplainOptions, Finding, Findings, Impossible, LISTED_EFFORT, Reason, rules_alone};
-use crate::Observer;
 use crate::bits::{Bits, set_of};
 use crate::error::{Error, Result};
 use crate::limits::tuple_count;
-use crate::logic::conflict::{Demand, Inquiry, clauses_of, holding, minimal};
+use crate::logic::conflict::{Demand, Inquiry, clauses_of, holding};
 use crate::logic::encode::{Encoding, encode};
 use crate::logic::formula::Literal;
 use crate::logic::{Cancel, Layout, Oracle, Problem};
 use crate::model::Model;
+use crate::{Observer, Stage};
 
 /// The most combinations of three or more values that are tried, at a few microseconds each.
 const MAX_WIDE_TUPLES: f64 = 1e6;
@@ -29,6 +29,7 @@ pub fn impossible(
 ) -> Result<Impossible> {
     let cancel = &|| observer.cancelled();
     let strength = super::extent::strength(model, options)?;
+    observer.stage(Stage::Rules);
     let ruled = rules_alone(model);
     let problem = Problem::unreduced(&ruled, 1, cancel)?;
     Survey::new(
@@ -63,6 +64,8 @@ struct Survey<'a> {
     inquiry: Inquiry<'a>,
     /// For each column, the rules that name it, ascending.
     rules_on: Vec<Vec<usize>>,
+    /// For each component, the rules that bear on it, the limit on invalid values included.
+    component_rules: Vec<Vec<usize>>,
     /// The values that a ban may hold: live ones that need covering.
     live: Vec<u64>,
     /// The invalid values. That two never share a row is no news.
@@ -82,11 +85,18 @@ impl<'a> Survey<'a> {
     ) -> Self {
         let layout = &encoding.formula.layout;
         let mut rules_on = vec![Vec::new(); layout.columns()];
-        for rule in 0..model.rules.len() {
-            for literal in clauses_of(encoding, rule).flatten() {
-                let rules = &mut rules_on[layout.column(literal.value()) as usize];
+        let mut component_rules = rules_on.clone();
+        for rule in 0..encoding.clauses_of_rule.len() {
+            let note = |rules: &mut Vec<usize>| {
                 if rules.last() != Some(&rule) {
                     rules.push(rule);
+                }
+            };
+            for literal in clauses_of(encoding, rule).flatten() {
+                let column = layout.column(literal.value()) as usize;
+                note(&mut component_rules[problem.components[column] as usize]);
+                if rule < model.rules.len() {
+                    note(&mut rules_on[column]);
                 }
             }
         }
@@ -101,6 +111,7 @@ impl<'a> Survey<'a> {
             layout,
             inquiry: Inquiry::new(encoding, encoding.clauses_of_rule.len(), cancel),
             rules_on,
+            component_rules,
             live: set_of(layout.values(), live.copied()),
             negative: set_of(layout.values(), negative),
             list,
@@ -140,8 +151,11 @@ impl<'a> Survey<'a> {
     }
 
     fn pairs(&mut self) -> Result<()> {
-        let stated = self.stated_pairs();
         let mut later = self.live.clone();
+        let clauses = &self.encoding.formula.clauses;
+        let stating = self.clauses_against();
+        // By value: the first rule that states its conflict with the value in hand.
+        let mut stated = FxHashMap::default();
         for first in self.live.clone().ones() {
             if (self.cancel)() {
                 return Err(Error::Cancelled);
@@ -150,37 +164,38 @@ impl<'a> Survey<'a> {
             self.layout
                 .range(column)
                 .for_each(|sibling| later.take(sibling));
+            stated.clear();
+            for &(rule, clause) in &stating[first as usize] {
+                let last = self.layout.runs(clauses.get(clause)).last();
+                for second in last.into_iter().flat_map(|run| self.layout.falsifiers(run)) {
+                    stated.entry(second).or_insert(rule as usize);
+                }
+            }
             for second in later.common(self.problem.rules.conflicts.of(first)) {
                 if !(self.negative.has(first) && self.negative.has(second)) {
-                    self.ban(&[first, second], stated.get(&(first, second)).copied())?;
+                    self.ban(&[first, second], stated.get(&second).copied())?;
                 }
             }
         }
         Ok(())
     }
 
-    /// For each pair that a clause over two columns forbids, the first rule with such a clause.
-    fn stated_pairs(&self) -> FxHashMap<(u32, u32), usize> {
-        let column = |literal: &Literal| self.layout.column(literal.value());
-        let falsifiers = |run: &'a [Literal]| {
-            let values = self.layout.range(column(&run[0]));
-            values.filter(move |&value| !run.iter().any(|literal| admits(*literal, value)))
-        };
-        let mut stated = FxHashMap::default();
-        for rule in 0..self.model.rules.len() {
-            for clause in clauses_of(self.encoding, rule) {
-                let mut runs = clause.chunk_by(|left, right| column(left) == column(right));
-                if let (Some(left), Some(right), None) = (runs.next(), runs.next(), runs.next()) {
-                    let seconds: Vec<u32> = falsifiers(right).collect();
-                    for first in falsifiers(left) {
-                        for &second in &seconds {
-                            stated.entry((first, second)).or_insert(rule);
-                        }
+    /// By value, the clauses over its column and one later that it does not satisfy, each after
+    /// its rule.
+    fn clauses_against(&self) -> Vec<Vec<(u32, u32)>> {
+        let mut against = vec![Vec::new(); self.layout.values()];
+        let own = &self.encoding.clauses_of_rule[..self.model.rules.len()];
+        for (rule, clauses) in (0..).zip(own) {
+            for clause in clauses.clone() {
+                let mut runs = self.layout.runs(self.encoding.formula.clauses.get(clause));
+                if let (Some(left), Some(_), None) = (runs.next(), runs.next(), runs.next()) {
+                    for value in self.layout.falsifiers(left) {
+                        against[value as usize].push((rule, clause));
                     }
                 }
             }
         }
-        stated
+        against
     }
 
     fn wider(&mut self, strength: usize) -> Result<()> {
@@ -267,7 +282,13 @@ impl<'a> Survey<'a> {
     }
 
     /// Every part of a ban is possible, so a rule that makes it alone names all of its columns.
-    fn forbidding_alone(&self, values: &[u32]) -> Result<Option<usize>> {
+    fn forbidding_alone(&mut self, values: &[u32]) -> Result<Option<usize>> {
+        let component = self.problem.components[self.layout.column(values[0]) as usize];
+        if let [only] = self.component_rules[component as usize][..]
+            && only < self.model.rules.len()
+        {
+            return Ok(Some(only));
+        }
         let rules_on = |&value: &u32| &self.rules_on[self.layout.column(value) as usize];
         let fewest = values.iter().map(rules_on).min_by_key(|rules| rules.len());
         for &rule in fewest.into_iter().flatten() {
@@ -284,7 +305,7 @@ impl<'a> Survey<'a> {
             let mut clauses = clauses_of(self.encoding, rule);
             let forbids = match (clauses.next(), clauses.next()) {
                 (Some(only), None) => only.iter().all(is_false),
-                _ => minimal(self.encoding, &[rule], &holding(values), self.cancel)?.is_some(),
+                _ => self.inquiry.forbids_alone(rule, values)?,
             };
             if forbids {
                 return Ok(Some(rule));

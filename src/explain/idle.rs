@@ -2,14 +2,16 @@
 
 use super::wording::is_declaration;
 use super::{ExplainOptions, LISTED_EFFORT, Reason};
-use crate::Observer;
 use crate::error::{Error, Result};
-use crate::logic::conflict::{Demand, Inquiry, clauses_of};
+use crate::logic::conflict::{Demand, Inquiry, Screening, clauses_of, work_per_demand};
 use crate::logic::encode::encode;
 use crate::model::{Model, Rule};
+use crate::{Observer, Stage};
 
 /// The work to spend on examining rules. Each takes a pass over all the others.
 const EFFORT: u64 = 1_000_000_000;
+/// The rules that one solver examines. More make each question dearer, fewer call for more solvers.
+const BATCH: usize = 256;
 
 /// Rules that can all be taken out together without making any further row valid.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -35,8 +37,9 @@ pub fn idle_rules(
 ) -> Result<IdleRules> {
     super::extent::strength(model, options)?;
     let cancel = &|| observer.cancelled();
+    observer.stage(Stage::Rules);
     let total = model.rules.len();
-    let affordable = EFFORT / Inquiry::work_per_demand(&encode(model)?);
+    let affordable = EFFORT / work_per_demand(&encode(model)?, BATCH);
     let mut examined: Vec<usize> = (0..total).rev().collect();
     examined.retain(|&rule| !is_declaration(model, &model.rules[rule]));
     let mut idle = IdleRules {
@@ -56,23 +59,29 @@ pub fn idle_rules(
         encoding => encoding?,
     };
     let mut inquiry = Inquiry::new(&encoding, total, cancel);
-    for (opposite, &rule) in (total..).zip(&examined) {
-        if cancel() {
-            return Err(Error::Cancelled);
-        }
-        let demand: Demand = clauses_of(&encoding, opposite).map(<[_]>::to_vec).collect();
-        inquiry.rules.remove(rule);
-        let is_idle = if idle.listed.len() < options.listed(model) {
-            let conflict = inquiry.conflict(&demand, LISTED_EFFORT)?;
-            (conflict.map(|conflict| idle.listed.push((rule, Reason::new(model, conflict)))))
-                .is_some()
-        } else {
-            inquiry.suspects(&demand)?.is_some()
-        };
-        if is_idle {
+    for (first, batch) in (total..).step_by(BATCH).zip(examined.chunks(BATCH)) {
+        let lasting = inquiry.rules.iter().copied();
+        let lasting = lasting.filter(|rule| batch.binary_search_by(|it| rule.cmp(it)).is_err());
+        let mut screening = Screening::new(&encoding, lasting, batch, cancel);
+        let mut present: Vec<usize> = (0..batch.len()).collect();
+        for (position, &rule) in batch.iter().enumerate() {
+            if cancel() {
+                return Err(Error::Cancelled);
+            }
+            let opposite = clauses_of(&encoding, first + position);
+            let demand: Demand = opposite.map(<[_]>::to_vec).collect();
+            present.retain(|&other| other != position);
+            if !screening.forbids(&present, &demand)? {
+                present.push(position);
+                continue;
+            }
+            // Only later rules have left, so the rule is still at its own position.
+            inquiry.rules.remove(rule);
             idle.count += 1;
-        } else {
-            inquiry.rules.insert(rule, rule);
+            if idle.listed.len() < options.listed(model) {
+                let conflict = inquiry.conflict(&demand, LISTED_EFFORT)?;
+                (idle.listed).extend(conflict.map(|conflict| (rule, Reason::new(model, conflict))));
+            }
         }
     }
     idle.listed.reverse();

@@ -2,12 +2,12 @@
 
 use super::bans::cells_of;
 use super::{Finding, Reason, rules_alone};
-use crate::Observer;
 use crate::error::{Diagnostic, Error, Result, shortened};
 use crate::logic::conflict::{FULL_EFFORT, Inquiry, holding, minimal};
 use crate::logic::encode::encode;
 use crate::logic::solver::Solver;
 use crate::model::{Model, Parameter};
+use crate::{Observer, Stage};
 
 /// What the rules say to a combination.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,6 +55,7 @@ pub fn why(model: &Model, cells: &[(usize, u32)], observer: &dyn Observer) -> Re
             Diagnostic::new(format!("`{name}` is given two values, and a row has one")).into(),
         );
     }
+    observer.stage(Stage::Rules);
     let encoding = encode(&rules_alone(model))?;
     let layout = &encoding.formula.layout;
     let mut values: Vec<u32> = cells

@@ -12,14 +12,22 @@ use rustc_hash::FxHashMap;
 use super::Cancel;
 use super::encode::Encoding;
 use super::formula::{Layout, Literal};
+use super::hitting_set::hit_all;
 use super::solver::Solver;
 use crate::error::{Error, Result};
 
 /// The work to spend on making a conflict smallest when it is the whole answer.
 pub(crate) const FULL_EFFORT: u64 = 1_000_000_000;
-/// What a question costs the solver: a fixed part, and one for each rule and value that it sets.
+/// A proof that a conflict is smallest can take exponential time even in a tiny model. It gets so
+/// many questions for each rule of the conflict, or this much work if that is more.
+const QUESTIONS_PER_RULE: u64 = 100;
+const LEAST_EFFORT: u64 = 20_000_000;
+/// What a question costs the solver: a fixed part, one for each rule and value that it sets, and
+/// one for each literal of the clauses.
 const QUESTION_WORK: u64 = 3000;
 const VARIABLE_WORK: u64 = 60;
+
+const LITERAL_WORK: u64 = 3;
 /// The work between two of the solver's looks at the stop flag.
 const POLL_WORK: u64 = 5000;
 /// Larger conflicts are only made minimal: the search for a smaller one recurses this deep.
@@ -59,6 +67,13 @@ pub(crate) fn clauses_of(encoding: &Encoding, rule: usize) -> impl Iterator<Item
     clauses.map(|clause| encoding.formula.clauses.get(clause))
 }
 
+/// About what it costs to put one demand while so many rules have switches.
+pub(crate) fn work_per_demand(encoding: &Encoding, switches: usize) -> u64 {
+    let formula = &encoding.formula;
+    let variables = (switches + formula.layout.values()) as u64;
+    QUESTION_WORK + VARIABLE_WORK * variables + LITERAL_WORK * formula.clauses.total() as u64
+}
+
 /// Answers many demands on one model.
 pub(crate) struct Inquiry<'a> {
     encoding: &'a Encoding,
@@ -79,35 +94,51 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    /// About what it costs to put one demand.
-    pub fn work_per_demand(encoding: &Encoding) -> u64 {
-        let variables = encoding.clauses_of_rule.len() + encoding.formula.layout.values();
-        QUESTION_WORK + VARIABLE_WORK * variables as u64
+    /// Whether one rule forbids these values by itself.
+    pub fn forbids_alone(&mut self, rule: usize, values: &[u32]) -> Result<bool> {
+        if self.are_bulky(&[rule]) {
+            return Ok(!(self.trial.solver).allows(values, &[self.trial.switches[rule]])?);
+        }
+        Ok(minimal(self.encoding, &[rule], &holding(values), self.cancel)?.is_some())
     }
 
-    /// Some rules that forbid the demand, unless a valid row meets it.
-    pub fn suspects(&mut self, demand: &Demand) -> Result<Option<Vec<usize>>> {
-        self.trial.demand(demand);
-        self.trial.blamed(&self.rules)
+    /// Whether a solver for these rules alone would take longer to load than it saves.
+    fn are_bulky(&self, rules: &[usize]) -> bool {
+        let clauses = rules
+            .iter()
+            .flat_map(|&rule| clauses_of(self.encoding, rule));
+        let variables = self.trial.switches.len() + self.encoding.formula.layout.values();
+        clauses.map(<[_]>::len).sum::<usize>() > variables
+    }
+
+    /// Those of the suspects that forbid the current demand, none of which can be left out.
+    fn pruned(&mut self, suspects: Vec<usize>, demand: &Demand) -> Result<Vec<usize>> {
+        if self.are_bulky(&suspects) {
+            return self.trial.pruned(suspects);
+        }
+        Ok(minimal(self.encoding, &suspects, demand, self.cancel)?.unwrap_or(suspects))
     }
 
     /// A minimal conflict, which is smallest if `effort` is enough to find one or to prove it.
     pub fn conflict(&mut self, demand: &Demand, effort: u64) -> Result<Option<Conflict>> {
-        let Some(suspects) = self.suspects(demand)? else {
+        self.trial.demand(demand);
+        let Some(suspects) = self.trial.blamed(&self.rules)? else {
             return Ok(None);
         };
-        let mut rules = minimal(self.encoding, &suspects, demand, self.cancel)?.unwrap_or(suspects);
-        let mut is_smallest = rules.len() <= 1;
+        let mut rules = self.pruned(suspects, demand)?;
+        // A minimal conflict of all the rules is the only one.
+        let mut is_smallest = rules.len() <= 1 || rules.len() == self.rules.len();
+        let one_each = rules.len() as u64 * work_per_demand(self.encoding, self.rules.len());
+        let effort = effort.min((QUESTIONS_PER_RULE * one_each).max(LEAST_EFFORT));
         // Each rule of the conflict takes a few questions, so less effort would be wasted.
-        let least = 4 * rules.len() as u64 * Self::work_per_demand(self.encoding);
-        if !is_smallest && rules.len() <= MAX_SMALLEST && least <= effort {
+        if !is_smallest && rules.len() <= MAX_SMALLEST && 4 * one_each <= effort {
             let size = rules.len();
             is_smallest = match self.shrink(&mut rules, demand, effort) {
                 Err(Error::Cancelled) if !(self.cancel)() => false,
                 result => result.map(|()| true)?,
             };
             if !is_smallest && rules.len() < size {
-                rules = minimal(self.encoding, &rules, demand, self.cancel)?.unwrap_or(rules);
+                rules = self.pruned(rules, demand)?;
             }
         }
         Ok(Some(Conflict { rules, is_smallest }))
@@ -128,11 +159,18 @@ impl<'a> Inquiry<'a> {
         let mut trial = Trial::whole(self.encoding, self.trial.switches.len(), &poll);
         trial.demand(demand);
         let mut blamed_without = |absent: &[usize]| {
-            charge(Self::work_per_demand(self.encoding))?;
+            charge(work_per_demand(self.encoding, self.rules.len()))?;
             let present = self.rules.iter().filter(|rule| !absent.contains(rule));
             trial.blamed(&present.copied().collect::<Vec<_>>())
         };
-        let (mut corrections, mut size) = (Vec::new(), 1);
+        // A rule that is a correction by itself is in every conflict. Often all of them are.
+        let mut corrections = Vec::new();
+        for rule in best.iter().map(|&rule| vec![rule]) {
+            if blamed_without(&rule)?.is_none() {
+                corrections.push(rule);
+            }
+        }
+        let mut size = corrections.len().max(1);
         while size < best.len() {
             let mut chosen = Vec::new();
             if !hit_all(&corrections, size, &mut chosen, &mut Vec::new(), &charge)? {
@@ -163,48 +201,31 @@ impl<'a> Inquiry<'a> {
     }
 }
 
-/// Adds up to `room` rules, none of them `barred`, so that `chosen` has one of each set.
-fn hit_all(
-    sets: &[Vec<usize>],
-    room: usize,
-    chosen: &mut Vec<usize>,
-    barred: &mut Vec<usize>,
-    charge: &dyn Fn(u64) -> Result<()>,
-) -> Result<bool> {
-    let members: usize = sets.iter().map(|set| set.len() + 20).sum();
-    charge((members * (chosen.len() + barred.len() + room + 1)) as u64)?;
-    let missed = sets
-        .iter()
-        .filter(|set| !set.iter().any(|rule| chosen.contains(rule)));
-    let allowed = |set: &Vec<usize>| {
-        set.iter()
-            .copied()
-            .filter(|rule| !barred.contains(rule))
-            .collect()
-    };
-    let mut missed: Vec<Vec<usize>> = missed.map(allowed).collect();
-    missed.sort_by_key(Vec::len);
-    // Sets that share no rule need one each.
-    let (mut taken, mut apart) = (Vec::new(), 0);
-    for set in &missed {
-        if !set.iter().any(|rule| taken.contains(rule)) {
-            taken.extend_from_slice(set);
-            apart += 1;
+/// Decides whether rules forbid a demand, where only a few of them ever leave. It is quicker than
+/// an [`Inquiry`], which has a switch to set for each rule, but names no culprits.
+pub(crate) struct Screening<'a>(Trial<'a>);
+
+impl<'a> Screening<'a> {
+    /// The `lasting` rules always bind.
+    pub fn new(
+        encoding: &'a Encoding,
+        lasting: impl Iterator<Item = usize>,
+        optional: &[usize],
+        cancel: Cancel<'a>,
+    ) -> Self {
+        let mut trial = Trial::new(&encoding.formula.layout, cancel);
+        for clause in lasting.flat_map(|rule| clauses_of(encoding, rule)) {
+            trial.solver.add(clause, None);
         }
+        (optional.iter()).for_each(|&rule| trial.add_rule(clauses_of(encoding, rule)));
+        Self(trial)
     }
-    if apart > room || missed.is_empty() {
-        return Ok(missed.is_empty());
+
+    /// `present` are positions among the optional rules.
+    pub fn forbids(&mut self, present: &[usize], demand: &Demand) -> Result<bool> {
+        self.0.demand(demand);
+        Ok(self.0.blamed(present)?.is_some())
     }
-    let barred_before = barred.len();
-    for &rule in &missed[0] {
-        chosen.push(rule);
-        if hit_all(sets, room - 1, chosen, barred, charge)? {
-            return Ok(true);
-        }
-        barred.extend(chosen.pop());
-    }
-    barred.truncate(barred_before);
-    Ok(false)
 }
 
 /// Those of the suspects that forbid the demand, none of which can be left out, unless all of
@@ -237,18 +258,11 @@ pub(crate) fn minimal(
         trial.add_rule(clauses.iter().map(Vec::as_slice));
     }
     trial.demand(&given);
-    let Some(mut open) = trial.blamed(&(0..suspects.len()).collect::<Vec<_>>())? else {
+    let Some(open) = trial.blamed(&(0..suspects.len()).collect::<Vec<_>>())? else {
         return Ok(None);
     };
-    // The guilty rules and the open ones always conflict; one is left out to see if it matters.
-    let mut guilty = Vec::new();
-    while let Some(on_trial) = open.pop() {
-        match trial.blamed(&[&open[..], &guilty].concat())? {
-            Some(blamed) => open.retain(|rule| blamed.binary_search(rule).is_ok()),
-            None => guilty.insert(0, on_trial),
-        }
-    }
-    Ok(Some(guilty.into_iter().map(|at| suspects[at]).collect()))
+    let guilty = trial.pruned(open)?.into_iter();
+    Ok(Some(guilty.map(|at| suspects[at]).collect()))
 }
 
 /// A solver in which each rule, and the current demand, has a switch.
@@ -286,6 +300,19 @@ impl<'a> Trial<'a> {
         }
         self.demand = Some(self.solver.switch());
         (demand.iter()).for_each(|clause| self.solver.add(clause, self.demand));
+    }
+
+    /// Those of these ascending rules, which forbid the demand, that cannot be left out.
+    fn pruned(&mut self, mut open: Vec<usize>) -> Result<Vec<usize>> {
+        // The guilty rules and the open ones always conflict; one is left out to see if it matters.
+        let mut guilty = Vec::new();
+        while let Some(on_trial) = open.pop() {
+            match self.blamed(&[&open[..], &guilty].concat())? {
+                Some(blamed) => open.retain(|rule| blamed.binary_search(rule).is_ok()),
+                None => guilty.insert(0, on_trial),
+            }
+        }
+        Ok(guilty)
     }
 
     /// Those of the rules that take part in refusing the demand, unless they allow it.

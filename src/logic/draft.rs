@@ -42,6 +42,8 @@ pub(crate) struct Draft<'a> {
     changes: Vec<Change>,
     /// Broken clauses that more than one literal could mend. They wait for all forced steps.
     open_clauses: Vec<u32>,
+    /// The clauses that the change in hand may have broken.
+    at_risk: Vec<u32>,
     has_chosen: bool,
     /// Counted effort, about one unit a nanosecond.
     pub work: u64,
@@ -66,6 +68,7 @@ impl<'a> Draft<'a> {
             offending: vec![0; row.len().div_ceil(64)],
             changes: Vec::new(),
             open_clauses: Vec::new(),
+            at_risk: Vec::new(),
             has_chosen: false,
             work: 0,
         }
@@ -176,9 +179,7 @@ impl<'a> Draft<'a> {
                 checked = unchecked.end;
                 for position in unchecked {
                     let Change { old, new } = self.changes[position];
-                    for clause in self.rules.threatened(old, new) {
-                        self.mend_if_forced(clause)?;
-                    }
+                    self.mend_all_forced(old, new)?;
                 }
             } else if let Some(old) = undecided {
                 self.has_chosen = true;
@@ -300,6 +301,18 @@ impl<'a> Draft<'a> {
         };
         let broken = !literals.iter().any(|literal| literal.holds(&self.row));
         broken.then(|| literals.iter().copied().filter(possible))
+    }
+
+    /// Looks at the clauses that a change may have broken. Those that the mending breaks in turn
+    /// are found through its own changes.
+    fn mend_all_forced(&mut self, old: u32, new: u32) -> Option<()> {
+        self.at_risk.clear();
+        self.work += self.rules.threat_work(old, new);
+        self.rules.all_at_risk(&self.row, old, new, |clause| {
+            self.at_risk.push(clause);
+            true
+        });
+        (0..self.at_risk.len()).try_for_each(|at| self.mend_if_forced(self.at_risk[at]))
     }
 
     fn mend_if_forced(&mut self, clause: u32) -> Option<()> {

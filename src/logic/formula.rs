@@ -1,6 +1,9 @@
 //! Columns of values, and clauses over them.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::bits::{Bits, set_of};
 use crate::lists::Lists;
@@ -214,6 +217,24 @@ impl Literal {
     #[inline(always)]
     pub fn holds(self, row: &[u64]) -> bool {
         row.has(self.value()) != self.is_negative()
+    }
+}
+
+/// A list of clauses that drops repeats.
+#[derive(Default)]
+pub(super) struct DistinctClauses {
+    pub clauses: Lists<Literal>,
+    /// The position of the first clause with each hash.
+    by_hash: FxHashMap<u64, u32>,
+}
+
+impl DistinctClauses {
+    pub fn push(&mut self, clause: &[Literal]) {
+        let next = self.clauses.len() as u32;
+        let alike = *(self.by_hash.entry(FxBuildHasher.hash_one(clause))).or_insert(next);
+        if alike == next || self.clauses.get(alike) != clause {
+            self.clauses.push(clause);
+        }
     }
 }
 

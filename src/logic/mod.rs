@@ -10,6 +10,7 @@ pub(crate) mod draft;
 pub(crate) mod encode;
 mod essence;
 pub(crate) mod formula;
+mod hitting_set;
 mod implications;
 mod oracle;
 mod pairs;
@@ -19,6 +20,7 @@ pub(crate) mod reduce;
 pub(crate) mod rules;
 mod settle;
 pub(crate) mod solver;
+mod threats;
 mod twins;
 
 pub(crate) use draft::{Change, Draft};

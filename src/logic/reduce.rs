@@ -3,11 +3,9 @@
 //!
 //! The valid rows before and after correspond one to one.
 
-use std::hash::BuildHasher;
+use rustc_hash::FxHashSet;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-
-use super::formula::{Formula, Layout, Literal};
+use super::formula::{DistinctClauses, Formula, Layout, Literal};
 use super::pairs::Conflicts;
 use super::rules::Rules;
 use crate::bits::{Bits, set_of};
@@ -141,8 +139,7 @@ fn mirrors(
 }
 
 fn reduce_clauses(clauses: &Lists<Literal>, images: &[Image], layout: &Layout) -> Lists<Literal> {
-    let mut reduced = Lists::default();
-    let mut by_hash = FxHashMap::default();
+    let mut reduced = DistinctClauses::default();
     let mut literals = Vec::new();
     'clauses: for clause in clauses.iter() {
         literals.clear();
@@ -154,14 +151,8 @@ fn reduce_clauses(clauses: &Lists<Literal>, images: &[Image], layout: &Layout) -
             }
         }
         if layout.normalize(&mut literals) {
-            let next = reduced.len() as u32;
-            let alike = *by_hash
-                .entry(FxBuildHasher.hash_one(&literals))
-                .or_insert(next);
-            if alike == next || reduced.get(alike) != literals {
-                reduced.push(&literals);
-            }
+            reduced.push(&literals);
         }
     }
-    reduced
+    reduced.clauses
 }

@@ -10,6 +10,9 @@ use crate::error::{Error, Result};
 /// Up to this many values, a column's exclusions are written as pairs.
 const MAX_PAIRWISE: usize = 8;
 
+/// Millions of clauses take seconds to add, so the stop flag is read after each so many.
+const CLAUSES_PER_POLL: usize = 4096;
+
 thread_local! {
     static CALLS: Cell<u64> = const { Cell::new(0) };
 }
@@ -35,6 +38,10 @@ pub(crate) struct Solver<'a> {
     /// CaDiCaL's literal for each value.
     literals: Vec<i32>,
     variables: i32,
+    added: usize,
+    /// Whether it was cancelled before it had all its clauses. It then answers nothing.
+    is_abandoned: bool,
+    cancel: Cancel<'a>,
     calls: Calls,
 }
 
@@ -66,6 +73,9 @@ impl<'a> Solver<'a> {
             layout,
             literals: Vec::with_capacity(layout.values()),
             variables: 0,
+            added: 0,
+            is_abandoned: false,
+            cancel,
             calls: Calls(0),
         };
         for column in 0..layout.columns() as u32 {
@@ -111,6 +121,11 @@ impl<'a> Solver<'a> {
 
     /// Adds a clause that binds always, or only while `switch` is on.
     pub fn add(&mut self, clause: &[Literal], switch: Option<i32>) {
+        self.added += 1;
+        self.is_abandoned |= self.added.is_multiple_of(CLAUSES_PER_POLL) && (self.cancel)();
+        if self.is_abandoned {
+            return;
+        }
         let literals = clause.iter().map(|literal| {
             let positive = self.literals[literal.value() as usize];
             if literal.is_negative() {
@@ -125,6 +140,9 @@ impl<'a> Solver<'a> {
 
     /// Whether a valid row holds these values while these switches are on.
     pub fn allows(&mut self, values: &[u32], switches: &[i32]) -> Result<bool> {
+        if self.is_abandoned {
+            return Err(Error::Cancelled);
+        }
         self.calls.0 += 1;
         let assumed = values.iter().map(|&value| self.literals[value as usize]);
         let answer = self

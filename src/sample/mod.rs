@@ -85,8 +85,10 @@ impl<'a> Study<'a> {
             patterns: model.patterns.clone(),
             ..Model::default()
         };
+        observer.stage(crate::Stage::Rules);
         // The strength comes afterwards, since an estimate has no limit on the number of tuples.
         let mut problem = Problem::unreduced(&model, 1, &|| observer.cancelled())?;
+        observer.stage(crate::Stage::Sample);
         problem.scopes.truncate(1);
         problem.scopes.retain_mut(|scope| {
             scope.strength = strength;

@@ -109,6 +109,10 @@ pub enum Stage {
     Search,
     /// Choosing the rows of an incomplete suite.
     Cut,
+    /// Counting the configurations of rules that are known to allow one.
+    Count,
+    /// Drawing and measuring samples.
+    Sample,
 }
 
 /// Watches a job and may cancel it. `()` does neither.

@@ -292,3 +292,24 @@ fn rules_on_pairs_can_ban_a_triple() {
     sandbox.run("m -t 3 -o s.csv", 0);
     sandbox.run("check m s.csv -t 3", 0);
 }
+
+#[test]
+fn a_conflict_that_is_the_only_one_is_smallest_however_long() {
+    let mut model = Model::new((0..600).map(|at| Parameter::new(format!("p{at}"), ["0", "1"])));
+    let chain = (1..600).map(|at| Expr::Is(at - 1, 1).implies(Expr::Is(at, 1)));
+    let rules = chain.chain([Expr::Is(0, 1), Expr::Is(599, 0)]);
+    (model.rules).extend(rules.map(|expr| Rule { expr, place: None }));
+    let reason = conflict(&model, &()).unwrap().unwrap();
+    assert!(reason.is_smallest && reason.rules.len() == 601);
+}
+
+#[test]
+fn idle_rules_are_found_among_hundreds() {
+    let mut model = Model::new((0..300).map(|at| Parameter::new(format!("p{at}"), ["0", "1"])));
+    let step = |at: usize, by| Expr::Is(at - by, 1).implies(Expr::Is(at, 1));
+    let rules = (2..300).flat_map(|at| [step(at, 2), step(at, 1)]);
+    (model.rules).extend(rules.map(|expr| Rule { expr, place: None }));
+    let idle = idle_rules(&model, &ExplainOptions::default(), &()).unwrap();
+    // Each long step but the first follows from two short ones.
+    assert_eq!((idle.count, idle.unexamined), (297, 0));
+}

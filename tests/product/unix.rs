@@ -121,7 +121,15 @@ fn rules_too_hard_for_the_solver_are_named_and_can_be_interrupted() {
     sandbox.write("m", &lines.join("\n"));
     sandbox.write("s.csv", &guests.join(","));
     std::thread::scope(|scope| {
-        for arguments in ["m -o s.csv", "check m s.csv"] {
+        // Converting asks the solver nothing.
+        sandbox.run("convert m --to dimacs", 0);
+        for arguments in [
+            "m -o s.csv",
+            "check m s.csv",
+            "explain m",
+            "sample m",
+            "count m",
+        ] {
             let sandbox = &sandbox;
             scope.spawn(move || {
                 let mut job = Search::until(sandbox, arguments, "waiting for the solver");

@@ -41,7 +41,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let (seed, is_new) = arguments.seed();
     let measure = arguments.coverage.options(seed)?;
     let mut folder = Folder::new(arguments, &model)?;
-    let watcher = Watcher::start(Detail::Nothing);
+    let watcher = Watcher::start(if arguments.output.quiet {
+        Detail::Nothing
+    } else {
+        Detail::Waits
+    });
     let result = Study::new(&model, arguments.twise, &watcher).and_then(|study| {
         folder.prepare_combinations(study.strength())?;
         let run = Run {

@@ -63,25 +63,47 @@ impl Dial {
         }
     }
 
-    fn is_ladder(&self) -> bool {
-        matches!(self, Self::Ladder(_))
-    }
-
-    /// The values that show a kind. `None` stands for a value that every row holds.
-    fn signs(&self, kind: usize) -> impl Iterator<Item = Option<u32>> {
-        let values = match self {
+    /// The values that show a kind.
+    fn signs(&self, kind: usize) -> &[u32] {
+        match self {
             Self::Ladder(rungs) => &rungs[kind.saturating_sub(1)..kind],
             Self::Values(values) => &values[kind],
-        };
-        let always = values.is_empty().then_some(None);
-        values.iter().copied().map(Some).chain(always)
+        }
+    }
+}
+
+/// One of the two parts of a table.
+struct Side {
+    dial: Dial,
+    is_ordered: bool,
+}
+
+impl Side {
+    /// The values that call for a kind's clauses; `None` stands for every row. The first of ordered
+    /// kinds is the best that can happen, so its clauses can bind always, and then propagate.
+    fn conditions(&self, kind: usize) -> impl Iterator<Item = Option<u32>> {
+        let is_sure = kind == 0 && (self.is_ordered || self.dial.kinds() == 1);
+        let signs = if is_sure { &[] } else { self.dial.signs(kind) };
+        signs
+            .iter()
+            .copied()
+            .map(Some)
+            .chain(is_sure.then_some(None))
+    }
+
+    /// A lower kind whose clauses bind wherever those of this one do.
+    fn below(&self, kind: usize) -> Option<usize> {
+        match self.dial {
+            Dial::Ladder(_) => kind.checked_sub(1),
+            Dial::Values(_) => (self.is_ordered && kind > 0).then_some(0),
+        }
     }
 }
 
 /// The two parts of a table, and the table's kind for each two of their kinds.
 struct Meeting {
-    left: Dial,
-    right: Dial,
+    left: Side,
+    right: Side,
     cells: Vec<u32>,
     /// Whether the table's kinds are ordered, so that nothing need be said of the first.
     is_ordered: bool,
@@ -89,23 +111,29 @@ struct Meeting {
 
 impl Meeting {
     fn at(&self, left: usize, right: usize) -> u32 {
-        self.cells[left * self.right.kinds() + right]
+        self.cells[left * self.right.dial.kinds() + right]
     }
 
     /// Calls `act` with values of the two parts and the kind that they make, except where a lower
-    /// rung says as much.
+    /// kind says as much.
     fn for_each_case(&self, mut act: impl FnMut([Option<u32>; 2], usize)) {
-        for left in 0..self.left.kinds() {
-            for right in 0..self.right.kinds() {
+        for left in 0..self.left.dial.kinds() {
+            for right in 0..self.right.dial.kinds() {
                 let kind = self.at(left, right);
                 if (self.is_ordered && kind == 0)
-                    || (self.left.is_ladder() && left > 0 && self.at(left - 1, right) == kind)
-                    || (self.right.is_ladder() && right > 0 && self.at(left, right - 1) == kind)
+                    || self
+                        .left
+                        .below(left)
+                        .is_some_and(|it| self.at(it, right) == kind)
+                    || self
+                        .right
+                        .below(right)
+                        .is_some_and(|it| self.at(left, it) == kind)
                 {
                     continue;
                 }
-                for first in self.left.signs(left) {
-                    (self.right.signs(right))
+                for first in self.left.conditions(left) {
+                    (self.right.conditions(right))
                         .for_each(|second| act([first, second], kind as usize));
                 }
             }
@@ -137,10 +165,11 @@ impl Encoder {
         };
         let Source::Pair(parts) = &table.source else {
             let fitting = self.dial(&table, &verdicts, 0)?;
-            return Ok(self.single(fitting.signs(0).flatten().map(Literal::is).collect()));
+            return Ok(self.single(fitting.signs(0).iter().copied().map(Literal::is).collect()));
         };
         let meeting = self.meeting(&table, parts, &verdicts, false)?;
-        if let (Dial::Values(left), Dial::Values(right)) = (&meeting.left, &meeting.right) {
+        if let (Dial::Values(left), Dial::Values(right)) = (&meeting.left.dial, &meeting.right.dial)
+        {
             return self.partners(left, right, &meeting);
         }
         let mut cnf = Vec::new();
@@ -235,8 +264,14 @@ impl Encoder {
         let (right_kinds, cells) = Kinds::of_rows(&cells, right.results.len(), may_be_ordered);
         let uses = |other: &Kinds| if is_inner { other.count } else { 0 };
         Ok(Meeting {
-            left: self.dial(left, &left_kinds, uses(&right_kinds))?,
-            right: self.dial(right, &right_kinds, uses(&left_kinds))?,
+            left: Side {
+                dial: self.dial(left, &left_kinds, uses(&right_kinds))?,
+                is_ordered: left_kinds.are_ordered,
+            },
+            right: Side {
+                dial: self.dial(right, &right_kinds, uses(&left_kinds))?,
+                is_ordered: right_kinds.are_ordered,
+            },
             cells,
             is_ordered: kinds.are_ordered,
         })
@@ -262,7 +297,7 @@ impl Encoder {
         let mut clause = Vec::new();
         meeting.for_each_case(|signs, kind| {
             clause.clear();
-            clause.extend(denials(signs).chain(dial.signs(kind).flatten().map(Literal::is)));
+            clause.extend(denials(signs).chain(dial.signs(kind).iter().copied().map(Literal::is)));
             self.emit(&mut clause);
         });
         Ok(dial)

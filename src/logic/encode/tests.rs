@@ -4,8 +4,8 @@ use rand::SeedableRng;
 
 use super::*;
 use crate::bits::Bits;
-use crate::logic::Problem;
 use crate::logic::solver::Solver;
+use crate::logic::{Draft, Problem};
 use crate::model::{Arithmetic, Comparison, Rule, Term, model_of};
 use crate::random::{Rng, below};
 use Arithmetic::{Add, Divide, Multiply, Remainder, Subtract};
@@ -78,6 +78,7 @@ fn assert_exact(model: &Model) {
     let Ok(problem) = Problem::unreduced(model, 2, &|| false) else {
         return assert!(rows.is_empty());
     };
+    assert_edits_keep_rows_valid(&problem);
     let mut together = vec![vec![false; layout.values()]; layout.values()];
     for values in rows.iter().map(|row| values_of(row)) {
         for &first in &values {
@@ -91,6 +92,29 @@ fn assert_exact(model: &Model) {
             let conflict = conflicts.of(first).has(second) || conflicts.is_dead(second);
             assert_eq!(conflict, !is_possible, "{first} {second} {model:?}");
         }
+    }
+}
+
+fn assert_edits_keep_rows_valid(problem: &Problem) {
+    let is_valid = |row: &[u64]| {
+        let mut clauses = problem.formula.clauses.iter();
+        clauses.all(|clause| clause.iter().any(|literal| literal.holds(row)))
+    };
+    let (layout, rng) = (problem.layout(), &mut Rng::seed_from_u64(2));
+    let mut draft = Draft::new(&problem.rules, &problem.valid_row);
+    for _ in 0..4 * layout.values() {
+        let new = below(rng, layout.values()) as u32;
+        let mut changed = draft.row().to_vec();
+        let old = layout.value_in(&changed, layout.column(new));
+        changed.take(old);
+        changed.add(new);
+        assert_eq!(
+            problem.rules.allows_change(draft.row(), old, new),
+            is_valid(&changed)
+        );
+        draft.release();
+        let is_written = draft.write(&[new], rng).is_ok();
+        assert!(is_valid(draft.row()) && is_written == draft.row().has(new));
     }
 }
 
@@ -125,8 +149,32 @@ fn wide_columns_keep_their_meaning() {
             apply(Multiply, c(), Term::Number(12)),
         ),
         compare(Less, coarse(), b()),
+        compare(
+            Greater,
+            apply(Add, a(), b()),
+            apply(Multiply, c(), Term::Number(60)),
+        ),
+        compare(
+            Equal,
+            apply(Divide, apply(Multiply, a(), b()), Term::Number(50)),
+            c(),
+        ),
     ] {
         assert_exact(&model_with(&sizes, [rule]));
+    }
+}
+
+#[test]
+fn propagation_alone_finds_the_bounds_of_sums_and_chains() {
+    let [a, b, c, d] = [0, 1, 2, 3].map(|at| move || range(at, 0, 20));
+    let sum = compare(LessOrEqual, apply(Add, apply(Add, a(), b()), c()), d());
+    let chain = [(a(), b()), (b(), c()), (c(), d())].map(|(low, high)| compare(Less, low, high));
+    for (rules, gap) in [(vec![sum], 0), (chain.to_vec(), 3)] {
+        let formula = encode(&model_with(&[20; 4], rules)).unwrap().formula;
+        let conflicts = crate::logic::probe::probe(&formula, &|| false).unwrap();
+        for (first, last) in (0..17).flat_map(|first| (3..20).map(move |last| (first, last))) {
+            assert_eq!(conflicts.of(first).has(60 + last), first + gap > last);
+        }
     }
 }
 
