@@ -22,7 +22,8 @@ pub fn font(size: u32) -> TextStyle<'static> {
 pub fn decades(numbers: impl Iterator<Item = f64> + Clone) -> Range<f64> {
     let exponents = numbers.map(|it| it.log10().floor() as i32);
     let (least, most) = (exponents.clone().min(), exponents.max());
-    10f64.powi(least.unwrap_or(0))..10f64.powi(most.unwrap_or(0) + 1)
+    // An axis that starts exactly at a power loses that label to rounding.
+    0.99 * 10f64.powi(least.unwrap_or(0))..10f64.powi(most.unwrap_or(0) + 1)
 }
 
 /// A number on an axis, without the noise of its last digits.

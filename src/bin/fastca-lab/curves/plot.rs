@@ -35,7 +35,7 @@ pub fn panels(points: &[Point], limit: u64) -> Result<String> {
     let longest = times.clone().fold(0.0, f64::max);
     let Range { start, end } = decades(times);
     // The last decade would be nearly empty after a run just over a power of ten.
-    let times = 0.99 * start..end.min(2.0 * longest).max(10.0 * start);
+    let times = start..end.min(2.0 * longest).max(10.0 * start);
     let mut svg = String::new();
     {
         let canvas = SVGBackend::with_string(&mut svg, size).into_drawing_area();
