@@ -35,6 +35,8 @@ const WORK_OF_SHRINKING: f64 = 1.5;
 const EXACT_SWEEPS: (f64, f64) = (1.0, 20.0);
 /// The share of the budget for pairs when they are weighed first.
 const SHARE_FOR_PAIRS: f64 = 0.25;
+/// An estimated curve is off by about one part in this many.
+const ESTIMATE_SLACK: u64 = 1000;
 /// The share of the budget for one try at a smaller array.
 const SHARE_PER_TRY: f64 = 0.125;
 
@@ -141,7 +143,9 @@ impl<'a> Fitter<'a> {
 
     /// Bisects, leaning to the side of the rows in hand. Returns whether no fewer can do.
     fn shrink(&mut self, best: &mut BitMatrix, mut least: usize, tuples: u64) -> Result<bool> {
-        *best = self.shortest_prefix(best, tuples)?;
+        if let Some(rows) = self.shortest_prefix(best, tuples)? {
+            *best = rows;
+        }
         self.allow_by_default(best.len(), WORK_OF_SHRINKING);
         // Fewer rows than this have been tried in vain.
         let mut hopeful = least;
@@ -159,7 +163,9 @@ impl<'a> Fitter<'a> {
                 }
                 Err(_) => break,
             };
-            if self.improve(&mut rows, tuples, until)? || self.count(&rows)? >= tuples {
+            if self.improve(&mut rows, tuples, until)? {
+                *best = rows;
+            } else if let Some(rows) = self.shortest_prefix(&rows, tuples)? {
                 *best = rows;
             } else {
                 hopeful = count + 1;
@@ -189,20 +195,31 @@ impl<'a> Fitter<'a> {
         (self.meter).allow_by_default(self.share * work.max(DEFAULT_WORK.0).min(self.most_work));
     }
 
-    fn shortest_prefix(&mut self, rows: &BitMatrix, tuples: u64) -> Result<BitMatrix> {
+    /// The fewest of these rows, taken by use, that cover so many tuples by an exact count.
+    fn shortest_prefix(&mut self, rows: &BitMatrix, tuples: u64) -> Result<Option<BitMatrix>> {
+        if self.space.scores_exactly(rows.len()) && self.count(rows)? < tuples {
+            return Ok(None);
+        }
         let Start { rows, leading } = (self.space.arranged(rows, rows.len()))
             .ok_or_else(|| Error::Internal("a required row is missing".into()))?;
         let observer = self.meter.clock.observer;
         let curve = super::curve(self.space.problem, &rows, &|| observer.cancelled())?;
+
         let too_few = curve.covered.partition_point(|&covered| covered < tuples);
         let mut count = leading.max(too_few + usize::from(tuples > 0));
-        loop {
-            let prefix = matrix_of(self.space.width(), rows.iter().take(count));
-            if count >= rows.len() || curve.is_exact || self.count(&prefix)? >= tuples {
-                return Ok(prefix);
-            }
-            count += 1 + count / 8;
+        if !curve.is_exact && curve.covered.last() >= Some(&(tuples - tuples / ESTIMATE_SLACK)) {
+            count = count.min(rows.len());
         }
+        let mut stride = 1 + count / ESTIMATE_SLACK as usize;
+        while count <= rows.len() {
+            let prefix = matrix_of(self.space.width(), rows.iter().take(count));
+            if curve.is_exact || self.count(&prefix)? >= tuples {
+                return Ok(Some(prefix));
+            }
+            count = (count + stride).min(rows.len()).max(count + 1);
+            stride *= 4;
+        }
+        Ok(None)
     }
 
     /// Exactly `count` rows that hold the patterns, as good as can be had without a search.
