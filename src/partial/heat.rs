@@ -11,11 +11,9 @@ use crate::random::{Rng, below};
 const DRAFTED_HEAT: f64 = 0.3;
 /// That of moves that are looked up, as a share of their typical loss itself. They are many enough
 /// to melt the rows and order them again.
-const LOOKED_UP_HEAT: f64 = 0.18;
-/// The share of that heat with which they end. Below it nothing moves any more.
-const LAST_HEAT: f64 = 0.2;
+const LOOKED_UP_HEAT: f64 = 0.11;
 /// For this share of the run they first have this share of the heat, which polishes a good start.
-const POLISH: (f64, f64) = (0.2, 0.35);
+const POLISH: (f64, f64) = (0.2, 0.45);
 /// A run of fewer sweeps through all cells starts cooler, as it has no time to recover.
 const SWEEPS_FOR_FULL_HEAT: f64 = 100.0;
 /// Looking up leaves room for this many times the sweeps.
@@ -64,7 +62,7 @@ impl Heat {
         } else if melting > 1.0 {
             LOOKED_UP_HEAT * self.typical_loss * POLISH.1
         } else {
-            LOOKED_UP_HEAT * self.typical_loss * (LAST_HEAT + (1.0 - LAST_HEAT) * melting)
+            LOOKED_UP_HEAT * self.typical_loss * melting
         };
         self.temperature = self.share * full;
     }
