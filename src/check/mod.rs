@@ -137,7 +137,7 @@ pub fn check(
     let mut rows = Rows::new(model, suite);
     for part in parts::split(model, strength, &cancel)? {
         observer.stage(Stage::Rules);
-        let problem = Problem::unreduced(&part.model, strength, &cancel)?;
+        let problem = Problem::for_check(&part.model, strength, &cancel)?;
         let array = rows.valid_in(&part, &problem, &cancel)?;
         for (&at, pattern) in part.patterns.iter().zip(&problem.patterns) {
             let is_held = array.len() > 0 && (pattern.is_empty() || array.covers(pattern));

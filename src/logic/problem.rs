@@ -35,7 +35,8 @@ impl Scope {
     }
 }
 
-/// A satisfiable model, with its table of conflicts exact between covered values.
+/// A satisfiable model. Its table of conflicts has every dead value and, unless its constructor
+/// says otherwise, is exact between covered values.
 pub(crate) struct Problem {
     pub formula: Formula,
     pub rules: Rules,
@@ -59,8 +60,7 @@ impl Problem {
     pub fn reduced(model: &Model, strength: usize, cancel: Cancel<'_>) -> Result<Self> {
         let (encoding, row) = satisfiable(model, cancel)?;
         let covered = covered_values(model, &encoding.formula.layout);
-        // At strength 1 nobody asks about pairs, and wide ranges have millions.
-        let needs_pairs = model.demands(strength)?.iter().any(|it| it.strength > 1);
+        let needs_pairs = demands_pairs(model, strength)?;
         let essence = Essence::new(&encoding.formula, &covered, needs_pairs, &row, cancel)?;
         let mut problem = Self::assemble(
             &encoding,
@@ -81,10 +81,24 @@ impl Problem {
 
     /// The model with every parameter as it is: column `p` is parameter `p`.
     pub fn unreduced(model: &Model, strength: usize, cancel: Cancel<'_>) -> Result<Self> {
+        Self::whole(model, strength, true, cancel)
+    }
+
+    /// The same, but if nothing is to be covered above strength 1, its table may lack conflicts.
+    pub fn for_check(model: &Model, strength: usize, cancel: Cancel<'_>) -> Result<Self> {
+        Self::whole(model, strength, demands_pairs(model, strength)?, cancel)
+    }
+
+    fn whole(
+        model: &Model,
+        strength: usize,
+        needs_pairs: bool,
+        cancel: Cancel<'_>,
+    ) -> Result<Self> {
         let (encoding, row) = satisfiable(model, cancel)?;
         let formula = encoding.formula.clone();
         let covered = covered_values(model, &formula.layout);
-        let essence = Essence::new(&formula, &covered, true, &row, cancel)?;
+        let essence = Essence::new(&formula, &covered, needs_pairs, &row, cancel)?;
         let rules = essence.rules.expanded(&formula, &essence.images);
         drop(essence);
         let images = (0..formula.layout.values() as u32)
@@ -257,6 +271,11 @@ impl Problem {
         };
         (0..parameters as u32).map(cell).collect()
     }
+}
+
+/// At strength 1 nobody asks about pairs, and wide ranges have millions.
+fn demands_pairs(model: &Model, strength: usize) -> Result<bool> {
+    Ok(model.demands(strength)?.iter().any(|it| it.strength > 1))
 }
 
 /// The model's clauses with a row that satisfies them.
