@@ -114,6 +114,53 @@ pub(crate) fn ones_of(words: impl IntoIterator<Item = u64>) -> impl Iterator<Ite
     )
 }
 
+/// Unlike a comparison with zeros, this calls no function.
+#[inline(always)]
+pub(crate) fn is_empty(words: &[u64]) -> bool {
+    words.iter().fold(0, |any, word| any | word) == 0
+}
+
+/// The positions of the set bits in so many blocks, of which most are empty.
+#[inline(always)]
+pub(crate) fn ones_in_blocks(
+    blocks: usize,
+    block: impl Fn(usize) -> [u64; BLOCK_WORDS],
+) -> impl Iterator<Item = u32> {
+    let (mut words, mut next_block, mut from) = ([0; BLOCK_WORDS], 0, BLOCK_BITS as u32);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            loop {
+                if let Some(bit) = words.first_in(from..BLOCK_BITS as u32) {
+                    from = bit + 1;
+                    return Some(((next_block - 1) * BLOCK_BITS) as u32 + bit);
+                }
+                loop {
+                    if next_block == blocks {
+                        return None;
+                    }
+                    words = block(next_block);
+                    next_block += 1;
+                    if !is_empty(&words) {
+                        break;
+                    }
+                }
+                from = 0;
+            }
+        },
+    )
+}
+
+/// Each word that a range reaches into, by position, with the bits that it has there.
+#[inline(always)]
+pub(crate) fn words_in(range: Range<u32>) -> impl Iterator<Item = (usize, u64)> {
+    (range.start / 64..range.end.div_ceil(64)).map(move |word| {
+        let before = range.start.saturating_sub(64 * word);
+        let after = (64 * word + 64).saturating_sub(range.end);
+        (word as usize, (!0 << before) & (!0 >> after))
+    })
+}
+
 /// The set of these members, with room for all numbers below `width`.
 pub(crate) fn set_of(width: usize, members: impl IntoIterator<Item = u32>) -> Vec<u64> {
     let mut set = vec![0; width.div_ceil(64)];
@@ -181,7 +228,7 @@ impl BitMatrix {
                 for (row, set) in square.iter_mut().zip(first_set..self.len()) {
                     *row = self.set(set as u32)[word];
                 }
-                if square != [0; 64] {
+                if !is_empty(&square) {
                     transpose(&mut square);
                     for (&column, member) in square.iter().zip(64 * word..width) {
                         result.set_mut(member as u32)[first_set / 64] = column;
@@ -233,6 +280,15 @@ mod tests {
                 transposed.set(member),
                 set_of(200, (0..70).filter(|&set| has(set, member)))
             );
+        }
+    }
+
+    #[test]
+    fn a_range_is_cut_into_words() {
+        for range in [0..64, 3..5, 63..65, 64..200, 7..7] {
+            let mut set = set_of(200, []);
+            words_in(range.clone()).for_each(|(word, bits)| set[word] = bits);
+            assert_eq!(set, set_of(200, range));
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! A row keeps its slot for life. A removed row leaves an empty slot for the next new one.
 
-use crate::bits::{BLOCK_BITS, BitMatrix, Bits, Block};
+use crate::bits::{BLOCK_BITS, BitMatrix, Bits, Block, is_empty, ones_in_blocks};
 
 /// How many rows hold a tuple.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub(crate) struct Array {
     holders: BitMatrix,
     capacity: usize,
     live: Vec<u32>,
+    /// By slot: its position in `live`, while it has one.
+    places: Vec<u32>,
     vacant: Vec<u32>,
 }
 
@@ -30,6 +32,7 @@ impl Array {
             holders: BitMatrix::new(values, capacity),
             capacity,
             live: Vec::new(),
+            places: Vec::new(),
             vacant: Vec::new(),
         }
     }
@@ -41,13 +44,18 @@ impl Array {
     ) -> Self {
         let mut matrix = BitMatrix::new(0, values);
         rows.for_each(|row| matrix.push(row));
-        let capacity = matrix.len() + spare;
+        Self::with_rows(values, matrix, spare)
+    }
+
+    pub fn with_rows(values: usize, rows: BitMatrix, spare: usize) -> Self {
+        let capacity = rows.len() + spare;
         Self {
-            holders: matrix.transposed(values, capacity),
+            holders: rows.transposed(values, capacity),
             capacity,
-            live: (0..matrix.len() as u32).collect(),
+            live: (0..rows.len() as u32).collect(),
+            places: (0..rows.len() as u32).collect(),
             vacant: Vec::new(),
-            rows: matrix,
+            rows,
         }
     }
 
@@ -121,8 +129,10 @@ impl Array {
                 self.grow();
             }
             self.rows.push(&vec![0; self.rows.words()]);
+            self.places.push(0);
             self.slots() as u32 - 1
         });
+        self.places[slot as usize] = self.live.len() as u32;
         self.live.push(slot);
         slot
     }
@@ -138,7 +148,11 @@ impl Array {
 
     /// Gives up the slot of a row whose values have all been erased.
     pub fn close_slot(&mut self, slot: u32) {
-        self.live.retain(|&other| other != slot);
+        let place = self.places[slot as usize];
+        self.live.swap_remove(place as usize);
+        if let Some(&moved) = self.live.get(place as usize) {
+            self.places[moved as usize] = place;
+        }
         self.vacant.push(slot);
     }
 
@@ -157,38 +171,19 @@ impl Array {
     /// The slots whose row holds all of these values, of which there is at least one.
     #[inline(always)]
     pub fn slots_with<'a>(&'a self, tuple: &'a [u32]) -> impl Iterator<Item = u32> + 'a {
-        let shared = move |index: usize| {
-            let mut rows = self.holder_blocks(tuple[0])[index].0;
-            for &value in &tuple[1..] {
-                let other = &self.holder_blocks(value)[index].0;
-                rows = std::array::from_fn(|word| rows[word] & other[word]);
-                if tuple.len() > 6 && rows == [0; 8] {
-                    break;
-                }
-            }
-            rows
-        };
-        let (mut rows, mut next_block, mut from) = ([0; 8], 0, BLOCK_BITS as u32);
-        std::iter::from_fn(
+        ones_in_blocks(
+            self.blocks(),
             #[inline(always)]
-            move || {
-                loop {
-                    if let Some(bit) = rows.first_in(from..BLOCK_BITS as u32) {
-                        from = bit + 1;
-                        return Some(((next_block - 1) * BLOCK_BITS) as u32 + bit);
+            move |index| {
+                let mut rows = self.holder_blocks(tuple[0])[index].0;
+                for &value in &tuple[1..] {
+                    let other = &self.holder_blocks(value)[index].0;
+                    rows = std::array::from_fn(|word| rows[word] & other[word]);
+                    if tuple.len() > 6 && is_empty(&rows) {
+                        break;
                     }
-                    loop {
-                        if next_block == self.blocks() {
-                            return None;
-                        }
-                        rows = shared(next_block);
-                        next_block += 1;
-                        if rows.iter().fold(0, |any, word| any | word) != 0 {
-                            break;
-                        }
-                    }
-                    from = 0;
                 }
+                rows
             },
         )
     }

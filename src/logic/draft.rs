@@ -7,7 +7,7 @@
 
 use super::formula::Literal;
 use super::rules::Rules;
-use crate::bits::{Bits, ones_of};
+use crate::bits::{Bits, ones_of, words_in};
 use crate::random::{Rng, below};
 
 /// How many values of a column are tried for one that fits the rest of the row.
@@ -157,8 +157,8 @@ impl<'a> Draft<'a> {
                 let _ = self.write(&[value], rng);
             } else if !self.banned.has(value) {
                 self.replace(value);
-                let siblings = layout.range(column).filter(|&other| other != value);
-                siblings.for_each(|other| self.banned.add(other));
+                words_in(layout.range(column)).for_each(|(word, bits)| self.banned[word] |= bits);
+                self.banned.take(value);
             }
         }
     }

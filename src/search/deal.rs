@@ -7,12 +7,14 @@ use rand::seq::SliceRandom;
 
 use crate::bits::BitMatrix;
 use crate::logic::{Draft, Rules};
-use crate::random::Rng;
+use crate::random::{Rng, below};
 
 /// A new column is balanced against the combinations of this many of the hardest.
 const LEADS: usize = 8;
 /// How often each cell of a new column is chosen anew; once less far up the ladder.
 const SWEEPS: usize = 3;
+/// A cell of a wide column chooses among this many neighbouring values.
+const MAX_CHOICES: usize = 32;
 
 /// Gives the `fresh` columns of valid rows new values, as far as the rules allow while the `settled`
 /// ones stay as they are. Returns the work done.
@@ -126,13 +128,22 @@ impl Classes {
         let weights: Vec<f32> = self.partitions.iter().map(|it| it.volume as f32).collect();
         let mut hand = vec![0; rows];
         let mut order: Vec<usize> = (0..rows).collect();
-        let mut values: Vec<usize> = (0..size).collect();
-        let mut crowding = vec![0.0; size];
+        let choices = size.min(MAX_CHOICES);
+        let mut values: Vec<usize> = (0..choices).collect();
+        let mut crowding = vec![0.0; choices];
 
         for sweep in 0..sweeps {
             order.shuffle(rng);
             for &row in &order {
                 crowding.fill(0.0);
+                // The windows at the two ends are picked more often, so that no value is left out.
+                let first = if size > choices {
+                    below(rng, size + choices - 1)
+                        .saturating_sub(choices - 1)
+                        .min(size - choices)
+                } else {
+                    0
+                };
                 for ((partition, tally), weight) in
                     self.partitions.iter().zip(&mut tallies).zip(&weights)
                 {
@@ -142,14 +153,14 @@ impl Classes {
                     }
                     crowding
                         .iter_mut()
-                        .zip(class)
-                        .for_each(|(sum, rows)| *sum += *rows);
+                        .zip(&class[first..])
+                        .for_each(|(sum, rows)| *sum += rows);
                 }
                 values.shuffle(rng);
                 let least = values
                     .iter()
                     .min_by(|&&left, &&right| crowding[left].total_cmp(&crowding[right]));
-                let value = least.copied().unwrap_or(0);
+                let value = first + least.copied().unwrap_or(0);
                 hand[row] = value as u32;
                 for ((partition, tally), weight) in
                     self.partitions.iter().zip(&mut tallies).zip(&weights)
@@ -158,7 +169,8 @@ impl Classes {
                 }
             }
         }
-        *work += (sweeps * rows * (self.partitions.len() * (6 + size / 2) + 10 * size)) as u64;
+        *work +=
+            (sweeps * rows * (self.partitions.len() * (6 + choices / 2) + 10 * choices)) as u64;
         hand
     }
 }

@@ -1,4 +1,4 @@
-//! The first complete array: rounds of scanning for gaps and packing them into new rows.
+//! Completing an array: rounds of scanning for gaps and packing them into new rows.
 //!
 //! The scan goes from rare tuples to common ones, and a round ends when it has listed enough gaps.
 //! The free cells of the new rows are filled at random, which covers most common tuples before the
@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 
 use super::fill::fill_at_random;
 use super::pack::Packer;
-use crate::bits::{BLOCK_BITS, Bits};
+use crate::bits::{BLOCK_BITS, BitMatrix, Bits};
 use crate::cover::{Array, Scanner, Sink};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -27,26 +27,18 @@ const CONFLICT_WEIGHT: f64 = 0.25;
 /// The usual work of settling one block of last values for one prefix.
 const FOLD_WORK: f64 = 40.0;
 
-/// A complete array, and the work of one scan of it.
-pub(super) fn first_array(
+/// These valid rows with as many more as make them complete, and the work of one scan of them.
+pub(super) fn completed(
     problem: &Problem,
     implications: &Implications,
+    rows: BitMatrix,
     threads: usize,
     rng: &mut Rng,
     cancel: Cancel<'_>,
 ) -> Result<(Array, u64)> {
-    let layout = problem.layout();
-    let mut sample = Array::new(layout.values(), SAMPLE_ROWS);
-    if problem
-        .scopes
-        .iter()
-        .any(|scope| tuples_in(problem, scope) > ROUND_GAPS as f64)
-    {
-        add_random_rows(problem, &mut sample, SAMPLE_ROWS, rng);
-    }
     let mut builder = Builder {
         problem,
-        array: Array::new(layout.values(), 64),
+        array: Array::with_rows(problem.layout().values(), rows, 64),
         packer: Packer::new(problem),
         oracles: (0..threads).map(|_| Oracle::new(problem, cancel)).collect(),
         rng,
@@ -56,28 +48,35 @@ pub(super) fn first_array(
     // The strongest scope goes first: its rows then cover much of the others.
     let mut scopes: Vec<&Scope> = problem.scopes.iter().collect();
     scopes.sort_by_key(|scope| std::cmp::Reverse(scope.strength));
-    for scope in &scopes {
-        let scanner =
-            Scanner::new(&problem.rules, &sample, scope).without_implied_pairs(implications);
-        let mut place = 0;
-        while let (_, Some(next)) = builder.pack_gaps(&scanner, place, scope.strength)? {
-            builder.finish_rows();
-            place = next;
+    if builder.array.len() == 0 {
+        let sample = sample(problem, builder.rng);
+        for scope in &scopes {
+            let scanner = Scanner::new(&problem.rules, &sample, scope);
+            builder.cover(&scanner.without_implied_pairs(implications), scope)?;
         }
     }
     loop {
         builder.finish_rows();
-        let mut work = 0;
+        let (rows, mut work) = (builder.array.len(), 0);
         for scope in &scopes {
-            let scanner = Scanner::new(&problem.rules, &builder.array, scope);
-            work += builder.pack_gaps(&scanner, 0, scope.strength)?.0;
+            work += builder.cover(&Scanner::new(&problem.rules, &builder.array, scope), scope)?;
         }
-        if builder.packer.rows() == 0 {
+        if builder.array.len() + builder.packer.rows() == rows {
             // With nothing to cover there is still one row to give.
             add_random_rows(problem, &mut builder.array, 1, builder.rng);
             return Ok((builder.array, work));
         }
     }
+}
+
+/// Rows that show which values are rare, if the order of the scan matters.
+fn sample(problem: &Problem, rng: &mut Rng) -> Array {
+    let mut sample = Array::new(problem.layout().values(), SAMPLE_ROWS);
+    let needs_rounds = |scope| tuples_in(problem, scope, 0) > ROUND_GAPS as f64;
+    if problem.scopes.iter().any(needs_rounds) {
+        add_random_rows(problem, &mut sample, SAMPLE_ROWS, rng);
+    }
+    sample
 }
 
 fn add_random_rows(problem: &Problem, array: &mut Array, count: usize, rng: &mut Rng) {
@@ -107,7 +106,7 @@ impl Builder<'_, '_> {
             .problem
             .patterns
             .iter()
-            .filter(|pattern| !pattern.is_empty())
+            .filter(|pattern| !pattern.is_empty() && !self.array.covers(pattern))
             .collect();
         patterns.sort_by_key(|pattern| std::cmp::Reverse(pattern.len()));
         patterns
@@ -126,6 +125,18 @@ impl Builder<'_, '_> {
         )
     }
 
+    /// Packs all gaps of a scope, and leaves the last round's rows open. Returns the scan's work.
+    fn cover(&mut self, scanner: &Scanner, scope: &Scope) -> Result<u64> {
+        let mut place = 0;
+        loop {
+            match self.pack_gaps(scanner, place, scope.strength)? {
+                (work, None) => return Ok(work),
+                (_, Some(next)) => place = next,
+            }
+            self.finish_rows();
+        }
+    }
+
     /// Packs one round of gaps. Returns what [`Scanner::scan_from`] does.
     fn pack_gaps(
         &mut self,
@@ -133,7 +144,7 @@ impl Builder<'_, '_> {
         place: usize,
         strength: usize,
     ) -> Result<(u64, Option<usize>)> {
-        let count = (ROUND_GAPS).max(ROUND_GAPS_PER_ROW * self.array.len());
+        let count = ROUND_GAPS.max(ROUND_GAPS_PER_ROW * self.array.len());
         let (room, cancel) = (strength * count.div_ceil(self.oracles.len()), self.cancel);
         let sink = |oracle| Gaps {
             oracle,
@@ -168,23 +179,16 @@ impl Builder<'_, '_> {
 /// About what a scan of a complete array costs, before one has been made.
 pub(super) fn expected_scan_work(problem: &Problem) -> u64 {
     let of_scope = |scope: &Scope| {
-        let sizes = scope
-            .columns
-            .iter()
-            .map(|&column| problem.layout().size(column));
-        FOLD_WORK
-            * limits::tuple_count(sizes, scope.strength - 1)
-            * scope.values.len().div_ceil(2 * BLOCK_BITS) as f64
+        let blocks = scope.values.len().div_ceil(2 * BLOCK_BITS);
+        FOLD_WORK * tuples_in(problem, scope, 1) * blocks as f64
     };
     problem.scopes.iter().map(of_scope).sum::<f64>() as u64
 }
 
-fn tuples_in(problem: &Problem, scope: &Scope) -> f64 {
-    let sizes = scope
-        .columns
-        .iter()
-        .map(|&column| problem.layout().size(column));
-    limits::tuple_count(sizes, scope.strength)
+/// The tuples of a scope that are this many values short of its strength, rules aside.
+fn tuples_in(problem: &Problem, scope: &Scope, short: usize) -> f64 {
+    let sizes = scope.columns.iter().map(|&it| problem.layout().size(it));
+    limits::tuple_count(sizes, scope.strength - short)
 }
 
 /// The positions of the gaps, those that are hardest to fit first.

@@ -13,7 +13,10 @@ const LEAST_DEFAULT_WORK: f64 = 6e7;
 const MAX_COUNTED_COLUMNS: usize = 400;
 /// The default budget has room for this many full scans.
 const DEFAULT_SCANS: f64 = 20.0;
+/// No more of a time limit than this is kept for the work after the search.
 const MAX_ENDING_SHARE: f64 = 0.1;
+/// Completing an array takes about this many scans.
+const COMPLETION_SCANS: f64 = 3.0;
 /// What a step is taken to cost until some have been made.
 const GUESSED_STEP_WORK: f64 = 3000.0;
 const GUESSED_STEPS: f64 = 100.0;
@@ -29,6 +32,8 @@ pub(super) struct Meter<'a> {
     usable_time: f64,
     /// Infinite unless the budget is the default one.
     work_limit: f64,
+    /// The effort of the first array, or what it would have been.
+    completion: f64,
 }
 
 impl<'a> Meter<'a> {
@@ -44,7 +49,8 @@ impl<'a> Meter<'a> {
         let cpu_time = budget.cpu_time.map(|time| time / threads as u32);
         let time = cpu_time.into_iter().chain(budget.wall_time).min();
         let is_default = time.is_none() && budget.steps.is_none() && !budget.unlimited;
-        Self {
+        let mut meter = Self {
+            completion: COMPLETION_SCANS * (scan_work / threads as u64) as f64,
             clock,
             usable_time: 1.0
                 - time.map_or(0.0, |time| {
@@ -60,7 +66,9 @@ impl<'a> Meter<'a> {
             } else {
                 f64::INFINITY
             },
-        }
+        };
+        meter.completion = meter.completion.max(meter.now());
+        meter
     }
 
     /// The effort spent.
@@ -83,6 +91,11 @@ impl<'a> Meter<'a> {
             .map(|limit| limit * self.usable_time)
             .or(by_steps)
             .unwrap_or(self.work_limit)
+    }
+
+    /// Whether a time limit leaves less than so many times what it takes to complete an array.
+    pub fn is_short_of(&self, completions: f64) -> bool {
+        self.time_limit.is_some() && self.now() + completions * self.completion > self.end()
     }
 
     pub fn steps_left(&self) -> u64 {

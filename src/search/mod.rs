@@ -5,7 +5,7 @@
 //! more columns with a `walker`, which closes gaps one `step` at a time.
 
 mod attempt;
-mod audits;
+
 mod base;
 pub(crate) mod bound;
 pub(crate) mod budget;
@@ -17,11 +17,14 @@ mod first;
 mod ladder;
 mod meter;
 mod near;
+mod orthogonal;
 mod pack;
 mod plan;
 mod run;
 mod schedule;
+mod shortlist;
 mod step;
+mod tabu;
 mod tactics;
 mod walker;
 
@@ -58,9 +61,11 @@ pub(crate) fn search(
     let mut rng = Rng::seed_from_u64(seed);
     let cancel = || clock.observer.cancelled();
     let implications = Implications::among_covered(problem);
-    let (witness, scan_work) = match start {
-        Some(array) => (array, first::expected_scan_work(problem)),
-        None => first::first_array(problem, &implications, threads, &mut rng, &cancel)?,
+    let (witness, scan_work) = if let Some(array) = start {
+        (array, first::expected_scan_work(problem))
+    } else {
+        let rows = orthogonal::orthogonal_rows(problem, &mut rng, &cancel)?;
+        first::completed(problem, &implications, rows, threads, &mut rng, &cancel)?
     };
     let mut run = Run::new(problem, &witness, scan_work, clock, threads, rng, improved);
     if run.poll().is_ok() {

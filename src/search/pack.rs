@@ -3,7 +3,7 @@
 //! Each partial row keeps a full valid row that agrees with it, so it can always be completed.
 
 use super::fill::fill_at_random;
-use crate::bits::{BitMatrix, Bits, set_of};
+use crate::bits::{BitMatrix, Bits, is_empty, ones_in_blocks, set_of, words_in};
 use crate::cover::Array;
 use crate::error::{Error, Result};
 use crate::logic::{Draft, Oracle, Problem};
@@ -11,17 +11,20 @@ use crate::random::Rng;
 
 /// How many of the rows with room for a tuple are compared.
 const ROWS_COMPARED: usize = 48;
+/// In a column of more values, to bar all the others one by one would cost more than the packing.
+const MAX_NARROW: usize = 16;
 
 pub(super) struct Packer<'a> {
     problem: &'a Problem,
     /// The values that each row holds for good.
     certain: Array,
-    /// The values that conflict with none of those.
-    allowed: Array,
+    /// The values that conflict with one of those, but for the others of its column if that is wide.
+    barred: Array,
+    /// The wide columns in which each row holds a value for good.
+    filled: Array,
     completions: BitMatrix,
-    all_values: Vec<u64>,
     draft: Draft<'a>,
-    banned: Vec<u64>,
+    fresh: Vec<u64>,
     candidates: Vec<(usize, u32)>,
 }
 
@@ -31,11 +34,11 @@ impl<'a> Packer<'a> {
         Self {
             problem,
             certain: Array::new(values, 64),
-            allowed: Array::new(values, 64),
+            barred: Array::new(values, 64),
+            filled: Array::new(problem.layout().columns(), 64),
             completions: BitMatrix::new(0, values),
-            all_values: set_of(values, 0..values as u32),
             draft: Draft::new(&problem.rules, &problem.valid_row),
-            banned: set_of(values, []),
+            fresh: set_of(values, []),
             candidates: Vec::new(),
         }
     }
@@ -57,7 +60,7 @@ impl<'a> Packer<'a> {
                 .filter(|&&value| !self.certain.row(slot).has(value))
                 .count()
         };
-        let with_room = self.allowed.slots_with(tuple).take(ROWS_COMPARED);
+        let with_room = self.slots_with_room(tuple).take(ROWS_COMPARED);
         candidates.extend(with_room.map(|slot| (new_cells(slot), slot)));
         candidates.sort_unstable();
         let fitting = candidates
@@ -71,11 +74,36 @@ impl<'a> Packer<'a> {
             let row = oracle.row_with(tuple)?;
             self.completions
                 .push(row.ok_or_else(|| Error::Internal("a possible tuple has no row".into()))?);
-            self.allowed.push(&self.all_values);
+            self.barred.open_slot();
+            self.filled.open_slot();
             self.certain.open_slot()
         };
         tuple.iter().for_each(|&value| self.commit(slot, value));
         Ok(())
+    }
+
+    /// The rows that hold nothing for good that conflicts with the tuple.
+    fn slots_with_room<'b>(&'b self, tuple: &'b [u32]) -> impl Iterator<Item = u32> + 'b {
+        let layout = self.problem.layout();
+        let with_room = move |index: usize| {
+            let mut slots = [!0; 8];
+            for &value in tuple {
+                let barred = &self.barred.holder_blocks(value)[index].0;
+                slots = std::array::from_fn(|word| slots[word] & !barred[word]);
+                let column = layout.column(value);
+                if layout.size(column) > MAX_NARROW {
+                    let filled = &self.filled.holder_blocks(column)[index].0;
+                    let own = &self.certain.holder_blocks(value)[index].0;
+                    slots = std::array::from_fn(|word| slots[word] & (own[word] | !filled[word]));
+                }
+                if tuple.len() > 6 && is_empty(&slots) {
+                    break;
+                }
+            }
+            slots
+        };
+        let rows = self.rows() as u32;
+        ones_in_blocks(self.certain.blocks(), with_room).take_while(move |&slot| slot < rows)
     }
 
     /// Makes the row's completion hold the tuple, if that is easy.
@@ -91,10 +119,12 @@ impl<'a> Packer<'a> {
     }
 
     fn load(&mut self, slot: u32) {
-        self.banned.copy_from_slice(&self.all_values);
-        self.banned.take_all(self.allowed.row(slot));
-        self.draft.load(self.completions.set(slot));
-        self.draft.ban(&self.banned);
+        let row = self.completions.set(slot);
+        self.draft.load(row);
+        self.draft.ban(self.barred.row(slot));
+        for column in self.filled.row(slot).ones() {
+            self.draft.keep(self.problem.layout().value_in(row, column));
+        }
     }
 
     fn commit(&mut self, slot: u32, value: u32) {
@@ -102,10 +132,18 @@ impl<'a> Packer<'a> {
             return;
         }
         let rules = &self.problem.rules;
+        let column = rules.layout.column(value);
         self.certain.write(slot, value);
-        self.banned.copy_from_slice(self.allowed.row(slot));
-        for lost in self.banned.common(rules.conflicts.of(value)) {
-            self.allowed.erase(slot, lost);
+        self.fresh.fill(0);
+        for (word, bits) in rules.conflicts.words_of(value) {
+            self.fresh[word] = bits & !self.barred.row(slot)[word];
+        }
+        if rules.layout.size(column) > MAX_NARROW {
+            self.filled.write(slot, column);
+            words_in(rules.layout.range(column)).for_each(|(word, bits)| self.fresh[word] &= !bits);
+        }
+        for lost in self.fresh.ones() {
+            self.barred.write(slot, lost);
             if let Some(implied) = rules.layout.opposite(lost) {
                 self.certain.write(slot, implied);
             }

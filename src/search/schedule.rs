@@ -18,6 +18,9 @@ use crate::logic::Implications;
 /// The effort of the first rehearsal, and the factor from each to the next.
 const FIRST_EFFORT: f64 = 1e6;
 const EFFORT_GROWTH: f64 = 3.0;
+/// On a long array the first is longer: this much for each cell of the first so many columns.
+const SET_UP_PER_CELL: f64 = 100.0;
+const CELLS_COUNTED: usize = 10;
 /// No rehearsal gets more than this share of the budget.
 const MAX_REHEARSAL_SHARE: f64 = 0.09;
 /// A route that seems to be losing rehearses with this share of the effort.
@@ -35,6 +38,8 @@ const TIE: f64 = 0.002;
 const MAX_CORELESS_ROWS: usize = 200;
 /// With fewer steps than this for each row, a climb from nothing may never reach the top.
 const CLIMB_STEPS_PER_ROW: u64 = 200;
+/// The same holds with less effort than this for each cell.
+const LEAST_CLIMB_PER_CELL: f64 = 2000.0;
 /// A climb starts below the last one's size by this many times its square root. To start too low
 /// costs far less than to start too high.
 const AMBITION: f64 = 0.45;
@@ -53,7 +58,12 @@ pub(super) fn spend(run: &mut Run<'_>, implications: &Implications) {
         ladder.strength <= 2 && tactics.is_tight() && run.best().len() <= MAX_CORELESS_ROWS;
     let has_steps = run.meter.steps_left() >= CLIMB_STEPS_PER_ROW * run.best().len() as u64;
     let plain = (has_steps && !is_coreless).then_some(None);
-    let routes = bases.chain(plain).map(|base| Route::new(base, run));
+
+    let cells = (run.best().len() * ladder.top()) as f64;
+    let has_effort = run.meter.end() - run.meter.now() >= LEAST_CLIMB_PER_CELL * cells;
+    let routes = bases
+        .chain(plain.filter(|_| has_effort))
+        .map(|base| Route::new(base, run));
     let mut schedule = Schedule {
         routes: routes.collect(),
         descent: Some(run.best().clone()),
@@ -146,10 +156,11 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
     /// Returns once it is time for the long attempt.
     fn rehearse(&mut self) -> Result<(), Over> {
         let longest = MAX_REHEARSAL_SHARE * self.left();
-        let mut effort = FIRST_EFFORT;
+        let cells = self.run.best().len() * self.gear.ladder.top().min(CELLS_COUNTED);
+        let mut effort = FIRST_EFFORT.max(SET_UP_PER_CELL * cells as f64);
         if longest.is_finite() {
-            effort = longest;
-            while effort > FIRST_EFFORT {
+            let shortest = std::mem::replace(&mut effort, longest);
+            while effort > shortest {
                 effort /= EFFORT_GROWTH;
             }
         }

@@ -6,18 +6,14 @@
 use std::sync::LazyLock;
 
 use super::near::NearRows;
+use super::shortlist::Shortlist;
+use super::tabu::{TABU_PRICE, Tabu};
 use crate::bits::{Bits, ones_of};
 use crate::cover::{Array, Cover, Ledger};
 use crate::logic::{Change, Draft, Problem, Tuple};
 use crate::random::{Rng, below};
 
-/// Added to the price of changing a cell again too soon.
-const TABU_PRICE: i64 = 1 << 32;
-/// A changed cell is tabu for this many steps, or up to two fewer.
-const MAX_TENURE: u32 = 4;
-/// How many rows that need several changes are worked out in full.
-const SHORTLIST_LENGTH: usize = 5;
-/// What such a row is hoped to gain beyond the gaps that its first change closes.
+/// What a row that needs several changes is hoped to gain beyond the gaps that its first change closes.
 const HOPED_GAIN: i64 = 2 * Ledger::UNIT as i64;
 /// The hope that the best recent gain gives fades by one part in so many with each row tried.
 const HOPE_MEMORY: i64 = 8;
@@ -35,7 +31,6 @@ pub(super) struct Policy {
     pub noise: f32,
     /// Added to a gap's weight when no move for it gains anything.
     pub weight_step: i32,
-
     /// Whether to rank all rows, rather than those that are one cell away.
     pub all_rows: bool,
 }
@@ -56,8 +51,9 @@ pub(super) struct Stepper<'a> {
     draft: Draft<'a>,
     best: Move,
     noise: &'static [f32; 4096],
+    /// The values that conflict with the gap in hand, and the words in which there are any.
+    banned: Vec<u64>,
     words: Vec<(u32, u64)>,
-    rows: Vec<u64>,
     near: NearRows,
     /// About the most that a row has lately gained when it was worked out in full.
     hoped_gain: i64,
@@ -65,8 +61,6 @@ pub(super) struct Stepper<'a> {
     distant: Vec<(u32, i32)>,
     shortlist: Shortlist,
     prices: Vec<[i32; 8]>,
-    /// The values written in the last few steps, each with its step and slot.
-    recent: Vec<(u32, u32, u32)>,
 }
 
 #[derive(Clone)]
@@ -76,34 +70,6 @@ struct Move {
     score: i64,
     slot: u32,
     changes: Vec<Change>,
-}
-
-/// The cheapest rows so far, with their prices, the cheapest first.
-#[derive(Clone, Default)]
-struct Shortlist {
-    rows: Vec<(i64, u32)>,
-    /// What another must stay below.
-    cutoff: i64,
-}
-
-impl Shortlist {
-    fn reset(&mut self, cutoff: i64) {
-        self.rows.clear();
-        self.cutoff = cutoff;
-    }
-
-    #[inline(always)]
-    fn offer(&mut self, price: i64, slot: u32) {
-        if price < self.cutoff {
-            let length = SHORTLIST_LENGTH;
-            self.rows.truncate(length - 1);
-            let rank = self.rows.partition_point(|&(other, _)| other <= price);
-            self.rows.insert(rank, (price, slot));
-            if self.rows.len() == length {
-                self.cutoff = self.rows[length - 1].0;
-            }
-        }
-    }
 }
 
 impl<'a> Stepper<'a> {
@@ -117,11 +83,7 @@ impl<'a> Stepper<'a> {
             problem,
             witness,
             policy,
-            tabu: Tabu {
-                changed_at: vec![0; cover.ledger().cells()],
-                now: 100,
-                tenure: 0,
-            },
+            tabu: Tabu::new(cover.ledger()),
             draft: Draft::new(&problem.rules, &problem.valid_row),
             best: Move {
                 merit: i64::MIN,
@@ -131,20 +93,18 @@ impl<'a> Stepper<'a> {
             },
             noise: &NOISE,
             words: Vec::new(),
-            rows: Vec::new(),
+            banned: Vec::new(),
             near: NearRows::default(),
             hoped_gain: 0,
             distant: Vec::new(),
             shortlist: Shortlist::default(),
             prices: Vec::new(),
-            recent: Vec::new(),
         }
     }
 
     /// The cover must have a gap and a row.
     pub fn step(&mut self, cover: &mut Cover<'_>, rng: &mut Rng) {
-        self.tabu.now = self.tabu.now.wrapping_add(1);
-        self.tabu.tenure = MAX_TENURE - below(rng, 3) as u32;
+        self.tabu.begin_step(rng);
         let gap = below(rng, cover.ledger().gap_count());
         let tuple = cover.ledger().gap(gap).tuple.clone();
         self.best.merit = i64::MIN;
@@ -172,11 +132,8 @@ impl<'a> Stepper<'a> {
             cover.change(self.best.slot, &self.best.changes);
             for change in &self.best.changes {
                 let column = self.problem.layout().column(change.new);
-                self.tabu.changed_at[cover.ledger().cell(self.best.slot, column)] = self.tabu.now;
-                if !near {
-                    self.recent
-                        .push((self.tabu.now, self.best.slot, change.new));
-                }
+                self.tabu
+                    .note(cover.ledger(), self.best.slot, column, change.new);
             }
         }
     }
@@ -214,7 +171,7 @@ impl<'a> Stepper<'a> {
             }
             let age = self.tabu.age(ledger, slot, column);
             let merit = self.merit(score, age, rng);
-            if merit <= self.best.merit || age <= self.tabu.tenure {
+            if merit <= self.best.merit || self.tabu.forbids(age) {
                 continue;
             }
             let old = rules.layout.value_in(array.row(slot), column);
@@ -231,14 +188,14 @@ impl<'a> Stepper<'a> {
         work
     }
 
-    /// Leaves in `self.rows` the values that conflict with the tuple. Returns the work done.
+    /// Leaves in `self.banned` the values that conflict with the tuple. Returns the work done.
     fn gather_conflicts(&mut self, tuple: &[u32]) -> u64 {
-        self.rows.clear();
-        self.rows.resize(self.problem.valid_row.len(), 0);
+        self.banned.clear();
+        self.banned.resize(self.problem.valid_row.len(), 0);
         for &value in tuple {
-            self.rows.add_all(self.problem.rules.conflicts.of(value));
+            self.banned.add_all(self.problem.rules.conflicts.of(value));
         }
-        (tuple.len() * self.rows.len()) as u64
+        (tuple.len() * self.banned.len()) as u64
     }
 
     /// Prices the distant rows by their cells that conflict with the tuple, and tries the cheapest.
@@ -249,7 +206,7 @@ impl<'a> Stepper<'a> {
         let (array, ledger, layout) = (cover.array(), cover.ledger(), self.problem.layout());
         let mut work = self.gather_conflicts(tuple);
         self.words.clear();
-        let words = (0..).zip(self.rows.iter().copied());
+        let words = (0..).zip(self.banned.iter().copied());
         self.words.extend(words.filter(|&(_, banned)| banned != 0));
         self.shortlist
             .reset(HOPED_GAIN.saturating_sub(self.best.score));
@@ -279,15 +236,13 @@ impl<'a> Stepper<'a> {
         let mut work = self.gather_conflicts(tuple);
         self.prices.clear();
         self.prices.resize(array.slots().div_ceil(8), [0; 8]);
-        for value in self.rows.ones() {
+        for value in self.banned.ones() {
             ledger.add_losses(layout.column(value), array.holders(value), &mut self.prices);
             work += 4 + self.prices.len() as u64;
         }
         let prices = self.prices.as_flattened_mut();
-        self.recent
-            .retain(|&(step, _, _)| self.tabu.now.wrapping_sub(step) <= MAX_TENURE);
-        for &(step, slot, value) in &self.recent {
-            if self.tabu.now.wrapping_sub(step) <= self.tabu.tenure && self.rows.has(value) {
+        for (slot, value) in self.tabu.cells() {
+            if self.banned.has(value) {
                 prices[slot as usize] = i32::MAX;
             }
         }
@@ -366,30 +321,5 @@ impl<'a> Stepper<'a> {
             (self.best.merit, self.best.score, self.best.slot) = (merit, score, slot);
         }
         Some(work)
-    }
-}
-
-/// When each cell last changed, which decides whether it may change again.
-#[derive(Clone)]
-struct Tabu {
-    /// By cell: the step that last changed it.
-    changed_at: Vec<u32>,
-    now: u32,
-    /// Cells changed within this many steps are tabu.
-    tenure: u32,
-}
-
-impl Tabu {
-    #[inline(always)]
-    fn age(&self, ledger: &Ledger<'_>, slot: u32, column: u32) -> u32 {
-        self.now
-            .wrapping_sub(self.changed_at[ledger.cell(slot, column)])
-    }
-
-    /// What it costs to change a cell now.
-    #[inline(always)]
-    fn price(&self, ledger: &Ledger<'_>, slot: u32, column: u32) -> i64 {
-        let is_tabu = self.age(ledger, slot, column) <= self.tenure;
-        i64::from(ledger.loss(slot, column)) + if is_tabu { TABU_PRICE } else { 0 }
     }
 }

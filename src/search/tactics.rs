@@ -1,11 +1,11 @@
 //! How a walk leaves local optima: by weights or by noise, in spells whose lengths follow success.
 //!
 //! Weights win on short arrays and under tight rules, noise on long arrays. Each also frees a walk
-//! that the other has led astray.
+//! that the other has led astray. But while gaps still close quickly, heavy weights beat both: they
+//! force the costly moves that a gap needs when cheap ones only pass it back and forth.
 
 use super::step::Policy;
-
-use crate::cover::Array;
+use crate::cover::{Array, Ledger};
 use crate::logic::Problem;
 use crate::random::{Rng, below};
 
@@ -14,6 +14,13 @@ const NOISE: f32 = 0.2;
 /// The weight that a hard gap gains at a time, divided by the rows, and the most that it may be.
 const WEIGHT_STEP_ROWS: usize = 800;
 const MAX_WEIGHT_STEP: usize = 10;
+/// Heavy weights add about this much for each row in the course of a walk. So their step falls as
+/// walks grow longer, from a tuple's own weight down to the most that light ones take.
+const HEAVY_WEIGHT_PER_ROW: f32 = 100.0;
+/// The share that the last walk has in the usual length of one.
+const WALK_SHARE: f32 = 0.3;
+/// The policy is worked out anew after so many steps.
+const POLICY_STEPS: u64 = 64;
 /// At this many rows weights and noise start out as equals.
 const EVEN_ROWS: f32 = 400.0;
 /// The steps in two spells together, for each row and at least.
@@ -38,6 +45,9 @@ pub(super) struct Tactics {
     steps_left: usize,
     /// Recent successes of weights, and of noise.
     successes: [f32; 2],
+    /// The steps of the walk in hand, and the usual number in one that closes its gaps.
+    walked: u64,
+    usual_walk: f32,
 }
 
 impl Tactics {
@@ -58,6 +68,8 @@ impl Tactics {
             is_noisy: true,
             steps_left: 0,
             successes: [0.0; 2],
+            walked: 0,
+            usual_walk: 0.0,
         }
     }
 
@@ -66,25 +78,31 @@ impl Tactics {
     }
 
     pub fn policy(&self, rows: usize) -> Policy {
-        let weight_step = if self.is_tight {
+        let walk = self.usual_walk.max(self.walked as f32) + 1.0;
+        let heavy_step = (HEAVY_WEIGHT_PER_ROW * rows as f32 / walk) as usize;
+        let weight_step = if heavy_step > MAX_WEIGHT_STEP {
+            heavy_step.min(Ledger::UNIT as usize)
+        } else if self.is_noisy {
+            0
+        } else if self.is_tight {
             MAX_WEIGHT_STEP
         } else {
             (WEIGHT_STEP_ROWS / rows).clamp(1, MAX_WEIGHT_STEP)
         };
-
         Policy {
-            noise: if self.is_noisy { NOISE } else { 0.0 },
-            weight_step: if self.is_noisy { 0 } else { weight_step as i32 },
+            noise: if weight_step == 0 { NOISE } else { 0.0 },
+            weight_step: weight_step as i32,
             all_rows: self.is_tight && rows <= MAX_RANKED_ROWS,
         }
     }
 
-    /// Counts a step. Returns whether a new spell begins with it.
+    /// Counts a step. Returns whether the policy may have changed with it.
     #[inline]
     pub fn step(&mut self, rows: usize) -> bool {
+        self.walked += 1;
         if self.steps_left > 0 {
             self.steps_left -= 1;
-            return false;
+            return self.walked % POLICY_STEPS == 1;
         }
         let length = rows as f32 / EVEN_ROWS;
         let prior = if self.is_tight {
@@ -109,6 +127,8 @@ impl Tactics {
 
     /// Notes that the last gap closed after this many steps.
     pub fn succeeded(&mut self, steps: u64, rows: usize) {
+        self.walked = 0;
+        self.usual_walk += WALK_SHARE * (steps as f32 - self.usual_walk);
         // Only a walk that both have had a go at says which is better.
         if steps >= cycle_steps(rows) as u64 {
             self.successes = self.successes.map(|successes| MEMORY * successes);

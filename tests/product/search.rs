@@ -1,7 +1,7 @@
 //! The search on models too large for the oracle, where folds skip tuples and climbs have stages.
 //! `check` is the judge here: it scans the model as written, and is itself tested against the oracle.
 
-use fastca::model::{Expr, Parameter, Rule};
+use fastca::model::{Expr, Parameter, Pattern, Rule};
 use fastca::{Budget, CheckOptions, GenerateOptions, Model, Outcome, Stop, check, generate};
 
 fn model(sizes: impl IntoIterator<Item = usize>) -> Model {
@@ -95,5 +95,53 @@ fn a_construction_carries_the_large_parameters_of_a_mixed_model() {
     assert_eq!(
         (outcome.suite.rows.len(), outcome.stop),
         (125, Stop::Minimum)
+    );
+}
+
+#[test]
+fn large_parameters_start_from_an_orthogonal_array() {
+    let outcome = checked(&model([90, 70, 61, 60, 40, 9, 3, 2, 2]), 2, 0, 1);
+    assert_eq!(
+        (outcome.suite.rows.len(), outcome.stop),
+        (6300, Stop::Minimum)
+    );
+    let rows = |model: &Model, strength| checked(model, strength, 0, 1).suite.rows.len();
+    assert_eq!(rows(&model([60; 3]), 2), 3600);
+    assert!(rows(&model([60; 8]), 2) <= 61 * 61);
+    assert!(rows(&model([15, 14, 13, 13, 5, 2]), 3) < 2900);
+}
+
+#[test]
+fn rules_on_large_parameters_are_kept() {
+    let mut model = model([70, 60, 60, 30, 2]);
+    for value in 0..60 {
+        let ban = vec![(0, value), (1, value), (4, value % 2)];
+        let bans = [ban, vec![(1, value), (2, 59 - value)]];
+        model.rules.extend(bans.map(|ban| Rule::forbidding([ban])));
+    }
+    assert!(checked(&model, 2, 0, 1).suite.rows.len() < 4600);
+    // Now the rules are too tight for an orthogonal array, and all gaps are packed.
+    for value in 0..70 {
+        let allowed = Expr::Is(1, value % 60) | Expr::Is(1, value / 2);
+        let expr = Expr::Is(0, value).implies(allowed);
+        model.rules.push(Rule { expr, place: None });
+    }
+    checked(&model, 2, 0, 1);
+}
+
+#[test]
+fn whole_seed_rows_that_differ_are_a_bound() {
+    let mut model = model([2; 12]);
+    let cells = |row: u32| (0..12).map(|at| (at, ((row * 7) >> at) & 1)).collect();
+    model.patterns = (0..3000)
+        .map(|row| Pattern {
+            cells: cells(row),
+            place: None,
+        })
+        .collect();
+    let outcome = checked(&model, 2, 0, 1);
+    assert_eq!(
+        (outcome.suite.rows.len(), outcome.stop),
+        (3000, Stop::Minimum)
     );
 }

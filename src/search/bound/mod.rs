@@ -18,6 +18,8 @@ mod sat;
 #[cfg(test)]
 mod tests;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::bits::Bits;
 use crate::cover::Array;
 use crate::logic::{Cancel, Problem, Tuple};
@@ -95,6 +97,10 @@ impl<'a> Bound<'a> {
         let allowance = MAX_OPENING_WORK.min(10_000 + (complete.len() * complete.values()) as u64);
         let patterns = exclusive_patterns(problem, allowance);
         bound.proof.offer(patterns.len(), patterns);
+        let patterns = patterns_of_one_shape(problem);
+        bound
+            .proof
+            .offer(patterns.len(), patterns.into_iter().cloned());
         bound.derive(complete, allowance);
         bound.count(complete, allowance);
         bound
@@ -179,6 +185,17 @@ fn work_through<Job>(
         }
     }
     done
+}
+
+/// The most patterns that differ and name the same columns, as whole seed rows do.
+fn patterns_of_one_shape(problem: &Problem) -> Vec<&Tuple> {
+    let mut shapes = BTreeMap::<Tuple, BTreeSet<&Tuple>>::new();
+    for pattern in &problem.patterns {
+        let columns = pattern.iter().map(|&value| problem.layout().column(value));
+        shapes.entry(columns.collect()).or_default().insert(pattern);
+    }
+    let largest = shapes.into_values().max_by_key(BTreeSet::len);
+    largest.into_iter().flatten().collect()
 }
 
 /// A clique of patterns, taken greedily from the longest down for about `work`.

@@ -25,6 +25,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 pub(super) use direct::binary_pair_rows;
 use effort::Effort;
+pub(super) use field::orders_from as field_orders;
 
 /// No larger array is built.
 const MAX_CELLS: usize = 50_000_000;
@@ -67,6 +68,18 @@ pub(crate) fn construct(
     let most = affordable.min((MAX_CELLS / shape.columns) as u64) as usize;
     let below = request.below.min(most + 1);
     smallest(shape, below, &mut Effort::new(request.work, rng, stop))
+}
+
+/// The smallest array that a formula gives, with no search and however large.
+pub(super) fn by_formula(strength: usize, columns: usize, values: usize) -> Option<Rows> {
+    let shape = Shape {
+        strength,
+        columns,
+        values,
+    };
+    let mut best = Best::new(shape, shape.greedy_bound());
+    direct::offer(&mut best);
+    best.rows
 }
 
 /// Tries every method, the cheap ones first. The recursive ones call this for their parts.
