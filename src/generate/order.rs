@@ -5,8 +5,10 @@ use std::cmp::Reverse;
 
 use super::shrink::Piece;
 use crate::bits::{BitMatrix, set_of};
+use crate::cover::Array;
 use crate::error::{Error, Result};
-use crate::model::Model;
+use crate::logic::Layout;
+use crate::model::{Model, Pattern};
 use crate::partial::{curve, matrix_of, useful_order};
 
 /// A row over all parameters.
@@ -37,11 +39,16 @@ pub(super) fn restore<'a>(
             pattern: None,
             gain: 0,
         }));
+        if part.patterns.is_empty() {
+            continue;
+        }
+        let own = &mut rows[first..];
+        let index = Index::of(model, own.iter());
         for &at in &part.patterns {
-            let holders = rows[first..].iter_mut();
-            let holders = holders.filter(|row| model.patterns[at].is_held_by(&row.values));
-            if let Some(row) = holders.min_by_key(|row| row.pattern.is_none()) {
-                row.pattern.get_or_insert(at);
+            // A row that already leads will do.
+            let holder = index.holder(&model.patterns[at], |row| own[row].pattern.is_some());
+            if let Some(row) = holder {
+                own[row].pattern.get_or_insert(at);
             }
         }
     }
@@ -51,15 +58,51 @@ pub(super) fn restore<'a>(
 
 /// Whether each pattern is held by one of the leading rows of its own piece.
 pub(super) fn holds_patterns(model: &Model, pieces: &[Piece<'_>], rows: &[Row]) -> bool {
+    let leading = rows.iter().take_while(|row| row.pattern.is_some());
     pieces
         .iter()
         .enumerate()
         .all(|(piece, Piece { part, .. })| {
-            part.patterns.iter().all(|&at| {
-                let mut leading = rows.iter().take_while(|row| row.pattern.is_some());
-                leading.any(|row| row.piece == piece && model.patterns[at].is_held_by(&row.values))
-            })
+            let index = Index::of(model, leading.clone().filter(|row| row.piece == piece));
+            let is_held = |&at: &usize| index.holder(&model.patterns[at], |_| true).is_some();
+            part.patterns.iter().all(is_held)
         })
+}
+
+/// Finds the rows that hold a pattern 512 at a time: an update has as many patterns as rows.
+struct Index {
+    layout: Layout,
+    array: Array,
+}
+
+impl Index {
+    fn of<'a>(model: &Model, rows: impl Iterator<Item = &'a Row>) -> Self {
+        let layout = Layout::new(model.parameters.iter().map(|it| it.values.len()));
+        let mut matrix = BitMatrix::new(0, layout.values());
+        for row in rows {
+            let cells = row.values.iter().enumerate();
+            let values = cells.map(|(at, &value)| layout.value(at, value));
+            matrix.push(&set_of(layout.values(), values));
+        }
+        let array = Array::of(layout.values(), matrix.iter(), 0);
+        Self { layout, array }
+    }
+
+    /// The first preferred row that holds the pattern, or else the first that does.
+    fn holder(&self, pattern: &Pattern, is_preferred: impl Fn(usize) -> bool) -> Option<usize> {
+        let cells = pattern.cells.iter();
+        let values: Vec<u32> = cells.map(|&(at, it)| self.layout.value(at, it)).collect();
+        let choose = |rows: &mut dyn Iterator<Item = u32>| {
+            let mut rows = rows.map(|row| row as usize).peekable();
+            let first = rows.peek().copied();
+            rows.find(|&row| is_preferred(row)).or(first)
+        };
+        if values.is_empty() {
+            choose(&mut (0..self.array.len() as u32))
+        } else {
+            choose(&mut self.array.slots_with(&values))
+        }
+    }
 }
 
 /// Sorts the rows that hold no pattern, most useful first.
