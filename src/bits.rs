@@ -222,6 +222,14 @@ impl BitMatrix {
     /// For each of `width` members the sets that hold it, with room for `capacity` sets.
     pub fn transposed(&self, width: usize, capacity: usize) -> Self {
         let mut result = Self::new(width, capacity);
+        self.for_each_transposed_word(|member, word, sets| {
+            result.set_mut(member as u32)[word] = sets;
+        });
+        result
+    }
+
+    /// Shows each word of the transposed matrix that is not empty, with its member and position.
+    pub fn for_each_transposed_word(&self, mut see: impl FnMut(usize, usize, u64)) {
         for first_set in (0..self.len()).step_by(64) {
             for word in 0..self.words {
                 let mut square = [0; 64];
@@ -230,13 +238,11 @@ impl BitMatrix {
                 }
                 if !is_empty(&square) {
                     transpose(&mut square);
-                    for (&column, member) in square.iter().zip(64 * word..width) {
-                        result.set_mut(member as u32)[first_set / 64] = column;
-                    }
+                    let columns = (64 * word..).zip(square).filter(|&(_, sets)| sets != 0);
+                    columns.for_each(|(member, sets)| see(member, first_set / 64, sets));
                 }
             }
         }
-        result
     }
 
     pub fn push(&mut self, set: &[u64]) {

@@ -68,7 +68,7 @@ pub(super) struct Scratch {
 impl View<'_> {
     /// Walks the tuples whose rarest value has this rank. Returns the work done.
     pub fn walk_from(self, rank: u32, scratch: &mut Scratch, sink: &mut impl Sink) -> u64 {
-        let wanted = self.ranking.compatible.blocks(rank, self.ranking.blocks());
+        let wanted = self.ranking.compatible(rank, self.ranking.blocks());
         self.walk::<_, true>(rank, rank + 1, |block| wanted[block], scratch, sink)
     }
 
@@ -81,7 +81,7 @@ impl View<'_> {
         sink: &mut impl Sink,
     ) -> u64 {
         let slot = slot as usize;
-        let partners = self.ranking.compatible.blocks(rank, self.ranking.blocks());
+        let partners = self.ranking.compatible(rank, self.ranking.blocks());
         let row = |block: usize| {
             let held = &self.rows.block(block)[slot / 64][slot % 64];
             Block(std::array::from_fn(|word| {
@@ -230,7 +230,7 @@ impl<K: Sink, const FILTER: bool> Walk<'_, K, FILTER> {
             self.tuple[node.depth] = value;
             let rows = [node.rows, array.holder_blocks(value)];
             let compatible = if FILTER {
-                ranking.compatible.blocks(rank, node.wanted.len())
+                ranking.compatible(rank, node.wanted.len())
             } else {
                 node.wanted
             };

@@ -3,6 +3,8 @@
 //! The kernel builds a tuple in rank order. Its last place then holds the common values, which a
 //! few rows fill, and the tuples of at least some rarity form a range at every step.
 
+use std::collections::BTreeMap;
+
 use super::Array;
 use super::risk::rarity;
 use crate::bits::{BLOCK_BITS, BitMatrix, Bits, Block, set_of};
@@ -20,8 +22,10 @@ pub(super) struct Ranking {
     ranks: Vec<u32>,
     /// By rarity: how many values have at least that much.
     at_least: Vec<u32>,
-    /// By rank: the ranks that do not conflict with it.
-    pub compatible: BitMatrix,
+    /// Sets of ranks, and by rank the position of the set of those that do not conflict with it.
+    /// The values of a column that no rule names share one.
+    compatible: BitMatrix,
+    places: Vec<u32>,
 }
 
 impl Ranking {
@@ -42,13 +46,25 @@ impl Ranking {
         let at_least =
             (0..=rarest).map(|least| rarities.partition_point(|&rarity| rarity >= least) as u32);
 
-        let mut compatible = BitMatrix::new(values.len(), values.len());
+        let mut by_column = vec![None; rules.layout.columns()];
+        let mut owners = Vec::new();
+        let place = |&value: &u32| {
+            let column = rules.layout.column(value);
+            let place = by_column[column as usize].unwrap_or_else(|| {
+                owners.push(value);
+                owners.len() as u32 - 1
+            });
+            by_column[column as usize] = Some(place).filter(|_| !rules.is_constrained(column));
+            place
+        };
+        let places = values.iter().map(place).collect();
+        let mut compatible = BitMatrix::new(owners.len(), values.len());
         let all_ranks = set_of(values.len(), 0..values.len() as u32);
         let members = set_of(array.values(), values.iter().copied());
-        for (rank, &value) in (0..).zip(&values) {
-            let set = compatible.set_mut(rank);
+        for (place, &value) in (0..).zip(&owners) {
+            let set = compatible.set_mut(place);
             set.copy_from_slice(&all_ranks);
-            for other in rules.conflicts.of(value).common(&members) {
+            for other in rules.conflicts.of(value).common(&members).chain([value]) {
                 set.take(ranks[other as usize]);
             }
         }
@@ -58,6 +74,7 @@ impl Ranking {
             rarities,
             ranks,
             compatible,
+            places,
         }
     }
 
@@ -65,24 +82,37 @@ impl Ranking {
     /// At strength 2 the table is exact, so an array that covers the rest covers these too.
     pub fn drop_implied_pairs(&mut self, implications: &Implications) {
         let count = self.values.len();
-        let mut implied = BitMatrix::new(count, count);
-        let mut partners = set_of(count, []);
-        for (strong, &value) in (0..).zip(&self.values) {
-            partners.copy_from_slice(self.compatible.set(strong));
-            partners.take(strong);
-            for weak in implications
-                .weaker(value)
-                .iter()
-                .filter_map(|&weak| self.rank(weak))
-            {
-                implied.set_mut(weak).add_all(&partners);
+        // Each weak rank with the partners for which a stronger one stands in.
+        let mut implied = BTreeMap::<u32, Vec<u64>>::new();
+        for (&place, &value) in self.places.iter().zip(&self.values) {
+            let weaker = implications.weaker(value).iter();
+            for weak in weaker.filter_map(|&weak| self.rank(weak)) {
+                let partners = implied.entry(weak).or_insert_with(|| set_of(count, []));
+                partners.add_all(self.compatible.set(place));
             }
         }
-        for implied in [&implied, &implied.transposed(count, count)] {
-            for rank in 0..count as u32 {
-                self.compatible.set_mut(rank).take_all(implied.set(rank));
-            }
+        for (&weak, partners) in &implied {
+            let place = self.places[weak as usize];
+            self.compatible.set_mut(place).take_all(partners);
         }
+        // The same pairs from the partners' side, for the weak ranks of one word at a time.
+        let implied: Vec<_> = implied.into_iter().collect();
+        for weak in implied.chunk_by(|left, right| left.0 / 64 == right.0 / 64) {
+            let mut by_bit = BitMatrix::new(64, count);
+            for (rank, partners) in weak {
+                by_bit.set_mut(rank % 64).copy_from_slice(partners);
+            }
+            by_bit.for_each_transposed_word(|partner, _, bits| {
+                let set = self.compatible.set_mut(self.places[partner]);
+                set[weak[0].0 as usize / 64] &= !bits;
+            });
+        }
+    }
+
+    /// The first `blocks` blocks of the ranks that can share a tuple with this one.
+    #[inline(always)]
+    pub fn compatible(&self, rank: u32, blocks: usize) -> &[Block] {
+        self.compatible.blocks(self.places[rank as usize], blocks)
     }
 
     #[inline(always)]

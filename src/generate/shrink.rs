@@ -3,7 +3,7 @@
 //! No part is shrunk before every part has a complete array, so from then on the job can be
 //! cancelled and still give a suite.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::Job;
@@ -36,7 +36,7 @@ pub(super) struct Piece<'a> {
 #[derive(Clone)]
 struct Standing {
     /// The smallest complete array, or no rows before there is one.
-    rows: BitMatrix,
+    rows: Arc<BitMatrix>,
     lower_bound: usize,
 }
 
@@ -65,7 +65,7 @@ impl<'a> Shrinker<'a> {
             let start = job.start.map_or(&[][..], |suite| &suite.rows);
             let start = start.iter().map(|row| cells_of(job.model, row));
             Ok(Standing {
-                rows: piece.rows_among(job.model, start, &cancel)?,
+                rows: Arc::new(piece.rows_among(job.model, start, &cancel)?),
                 lower_bound: (piece.part.patterns).partition_point(|&at| at < job.kept),
             })
         };
@@ -98,7 +98,7 @@ impl<'a> Shrinker<'a> {
         restore(
             self.job.model,
             self.pieces,
-            standings.iter().map(|it| &it.rows),
+            standings.iter().map(|it| &*it.rows),
         )
     }
 

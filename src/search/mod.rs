@@ -5,7 +5,6 @@
 //! more columns with a `walker`, which closes gaps one `step` at a time.
 
 mod attempt;
-
 mod base;
 pub(crate) mod bound;
 pub(crate) mod budget;
@@ -30,6 +29,8 @@ mod walker;
 
 pub(crate) use clock::Clock;
 
+use std::sync::Arc;
+
 use rand::SeedableRng;
 
 use crate::bits::BitMatrix;
@@ -42,7 +43,7 @@ use run::Run;
 
 /// A complete array and how the search for it went.
 pub(crate) struct Found {
-    pub rows: BitMatrix,
+    pub rows: Arc<BitMatrix>,
     pub lower_bound: usize,
     pub steps: u64,
     pub stop: Stop,
@@ -56,7 +57,7 @@ pub(crate) fn search(
     clock: &Clock<'_>,
     seed: u64,
     threads: usize,
-    improved: &dyn Fn(&BitMatrix),
+    improved: &dyn Fn(&Arc<BitMatrix>),
 ) -> Result<Found> {
     let mut rng = Rng::seed_from_u64(seed);
     let cancel = || clock.observer.cancelled();

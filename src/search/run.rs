@@ -2,6 +2,8 @@
 //!
 //! The best array is always valid and complete.
 
+use std::sync::Arc;
+
 use super::Found;
 use super::bound::Bound;
 use super::budget::{Progress, Stop};
@@ -37,7 +39,7 @@ pub(super) struct Run<'a> {
     pub threads: usize,
     pub meter: Meter<'a>,
     pub rng: Rng,
-    best: BitMatrix,
+    best: Arc<BitMatrix>,
     /// Whether a full scan, and not only the books, has shown the best array complete.
     is_scanned: bool,
     bound: Bound<'a>,
@@ -48,7 +50,7 @@ pub(super) struct Run<'a> {
     raised_at: u64,
     reported_at: u64,
     is_late: bool,
-    improved: &'a dyn Fn(&BitMatrix),
+    improved: &'a dyn Fn(&Arc<BitMatrix>),
 }
 
 impl<'a> Run<'a> {
@@ -59,7 +61,7 @@ impl<'a> Run<'a> {
         clock: &'a Clock<'a>,
         threads: usize,
         rng: Rng,
-        improved: &'a dyn Fn(&BitMatrix),
+        improved: &'a dyn Fn(&Arc<BitMatrix>),
     ) -> Self {
         let mut run = Self {
             problem,
@@ -74,7 +76,7 @@ impl<'a> Run<'a> {
                 threads,
             ),
             rng,
-            best: witness.snapshot(),
+            best: Arc::new(witness.snapshot()),
             is_scanned: true,
             bound: Bound::new(problem, witness),
             bounded_at: 0,
@@ -108,7 +110,7 @@ impl<'a> Run<'a> {
     pub fn offer(&mut self, array: &Array, is_scanned: bool) {
         let before = self.best.len();
         if array.len() <= before {
-            (self.best, self.is_scanned) = (array.snapshot(), is_scanned);
+            (self.best, self.is_scanned) = (Arc::new(array.snapshot()), is_scanned);
             self.meter.work += (array.len() * array.values() / 32) as u64;
         }
         if array.len() < before {

@@ -122,7 +122,7 @@ fn rules_on_large_parameters_are_kept() {
     assert!(checked(&model, 2, 0, 1).suite.rows.len() < 4600);
     // Now the rules are too tight for an orthogonal array, and all gaps are packed.
     for value in 0..70 {
-        let allowed = Expr::Is(1, value % 60) | Expr::Is(1, value / 2);
+        let allowed = (!Expr::Is(1, value % 60)).implies(Expr::Is(1, value / 2));
         let expr = Expr::Is(0, value).implies(allowed);
         model.rules.push(Rule { expr, place: None });
     }
