@@ -4,7 +4,7 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
@@ -64,13 +64,26 @@ pub(crate) fn shortened(text: &str, most: usize) -> String {
 }
 
 /// A text that the user gave, under the name that messages use for it.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub struct Source {
     /// Usually the path.
     pub name: String,
     /// The whole text.
     pub text: String,
+    /// The line ends before each block, counted when a line number is first needed.
+    ends_before: OnceLock<Vec<usize>>,
 }
+
+/// The bytes in a block of a text, and so the most that are read to find a line number.
+const BLOCK: usize = 1024;
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.text == other.text
+    }
+}
+
+impl Eq for Source {}
 
 impl Source {
     /// Wraps a text so that places can share it.
@@ -78,6 +91,7 @@ impl Source {
         Arc::new(Self {
             name: name.into(),
             text: text.into(),
+            ends_before: OnceLock::new(),
         })
     }
 
@@ -88,6 +102,26 @@ impl Source {
             span,
             line: None,
         }
+    }
+
+    /// The line of a byte, or of the end of the text.
+    fn line_at(&self, offset: usize) -> usize {
+        let ends_before = self.ends_before.get_or_init(|| {
+            let mut counts = vec![0];
+            for block in 0..self.text.len() / BLOCK {
+                counts.push(counts[block] + self.line_ends(block * BLOCK..(block + 1) * BLOCK));
+            }
+            counts
+        });
+        let block = offset / BLOCK;
+        ends_before[block] + self.line_ends(block * BLOCK..offset) + 1
+    }
+
+    fn line_ends(&self, span: Range<usize>) -> usize {
+        let bytes = self.text.as_bytes();
+        let follows_return = |at: usize| at > 0 && bytes[at - 1] == b'\r';
+        span.filter(|&at| bytes[at] == b'\r' || bytes[at] == b'\n' && !follows_return(at))
+            .count()
     }
 }
 
@@ -109,13 +143,8 @@ impl Place {
 
     /// The line on which the stretch starts, counted from 1.
     pub fn line(&self) -> usize {
-        if let Some(line) = self.line {
-            return line.get();
-        }
-        let before = self.before();
-        let is_alone = |&(at, _): &(usize, &str)| !before[at..].starts_with("\r\n");
-        let returns = before.match_indices('\r').filter(is_alone).count();
-        before.bytes().filter(|&byte| byte == b'\n').count() + returns + 1
+        let counted = || self.source.line_at(self.before().len());
+        self.line.map_or_else(counted, NonZeroUsize::get)
     }
 
     /// The text of the stretch.
@@ -192,6 +221,12 @@ impl Diagnostic {
         self
     }
 
+    /// Whether a warning that follows these is early enough to be read. Only such a one is worth
+    /// a search through all names, which for every warning would take quadratic time.
+    pub(crate) fn is_early(earlier: &[Self]) -> bool {
+        earlier.len() < 20
+    }
+
     /// Offers the known name that is nearest to an unknown one.
     #[must_use]
     pub fn nearest<'a>(self, unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
@@ -254,5 +289,10 @@ mod tests {
     fn counts_lines_however_they_end() {
         let source = Source::new("m.txt", "a\nb\r\nc\rd");
         assert_eq!(source.place(7..8).to_string(), "m.txt:4");
+        // Some block ends within a line end.
+        let source = Source::new("m.txt", "a\r\n".repeat(BLOCK));
+        for line in 0..=BLOCK {
+            assert_eq!(source.place(3 * line..3 * line).line(), line + 1);
+        }
     }
 }

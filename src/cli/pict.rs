@@ -196,10 +196,11 @@ fn read_options(options: &[&str], reading: &mut ReadOptions) -> Result<Settings>
 
 fn warn_of_tabs(model: &Model) {
     for (_, parameter) in model.columns() {
-        if parameter.name.contains('\t') || parameter.names().any(|(name, _)| name.contains('\t')) {
+        let shifts = |name: &str| name.contains(['\t', '\n', '\r']);
+        if shifts(&parameter.name) || parameter.names().any(|(name, _)| shifts(name)) {
             let name = messages::excerpt(&parameter.name);
             messages::warning(format_args!(
-                "`{name}` has a tab in its name or a value, which shifts the columns; /f:json is safe"
+                "`{name}` has a tab or a line end in its name or a value, which shifts the columns; /f:json is safe"
             ));
         }
     }

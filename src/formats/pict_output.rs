@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use crate::model::{Model, Role, Suite};
+use crate::model::{Expr, Model, Suite};
 
 /// The layouts of PICT's `/f` option.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,11 +37,13 @@ pub fn write_pict_output(
     layout: PictLayout,
 ) -> io::Result<()> {
     let names: Vec<&str> = model.columns().map(|(_, it)| it.name.as_str()).collect();
+    let results = ResultColumn::all(model);
     let mut rows = model
         .printed(suite)
         .zip(&suite.rows)
         .map(|(mut cells, row)| {
-            open_results(model, row).for_each(|column| cells[column] = "?");
+            let open = results.iter().filter(|result| result.is_open(row));
+            open.for_each(|result| cells[result.position] = "?");
             cells
         });
     if layout == PictLayout::Text {
@@ -50,23 +52,47 @@ pub fn write_pict_output(
     }
     let rows = rows.map(|cells| {
         let cells = names.iter().zip(cells);
-        cells.map(|(key, value)| Cell { key, value }).collect()
+        let cells = cells.map(|(key, value)| Cell { key, value });
+        cells.collect::<Vec<_>>()
     });
-    serde_json::to_writer_pretty(&mut *out, &rows.collect::<Vec<Vec<_>>>())?;
+    serde_json::Serializer::pretty(&mut *out).collect_seq(rows)?;
     writeln!(out)
 }
 
-/// The result parameters for which another value would do as well.
-fn open_results(model: &Model, row: &[u32]) -> impl Iterator<Item = usize> {
-    let shows_all = row.len() == model.parameters.len();
-    let open = model.columns().filter(move |&(at, parameter)| {
-        let is_allowed = |value: u32| {
-            let mut changed = row.to_vec();
-            changed[at] = value;
-            value != row[at] && model.broken_rule(&changed).is_none()
-        };
-        let is_result = parameter.role == Role::Shown && parameter.name.starts_with('$');
-        shows_all && is_result && (0..parameter.values.len() as u32).any(is_allowed)
-    });
-    open.map(|(at, _)| at)
+/// A result parameter, with the rules that name it.
+struct ResultColumn<'a> {
+    position: usize,
+    size: u32,
+    rules: Vec<&'a Expr>,
+}
+
+impl<'a> ResultColumn<'a> {
+    /// None if the model hides a parameter, since a row then does not show what is valid.
+    fn all(model: &'a Model) -> Vec<Self> {
+        let shows_all = model.columns().count() == model.parameters.len();
+        let results = model
+            .columns()
+            .filter(|(_, it)| shows_all && it.is_result());
+        let columns = results.map(|(position, parameter)| {
+            let rules = model.rules.iter().map(|rule| &rule.expr);
+            Self {
+                position,
+                size: parameter.values.len() as u32,
+                rules: rules
+                    .filter(|it| it.mentions(&|at| at == position))
+                    .collect(),
+            }
+        });
+        columns.collect()
+    }
+
+    /// Whether another value would do as well in a valid row.
+    fn is_open(&self, row: &[u32]) -> bool {
+        let mut changed = row.to_vec();
+        let mut others = (0..self.size).filter(|&value| value != row[self.position]);
+        others.any(|value| {
+            changed[self.position] = value;
+            self.rules.iter().all(|rule| rule.holds(&changed))
+        })
+    }
 }

@@ -11,6 +11,9 @@ use crate::error::{Diagnostic, Result};
 /// The most groups that sub-models may come to. Each has books of its own in the search.
 const MAX_GROUPS: usize = 20_000;
 
+/// The most members that may be gathered on the way to them; far more than any search could take.
+const MAX_MEMBERS: usize = 5_000_000;
+
 /// Ascending positions of parameters.
 type Members = Vec<usize>;
 
@@ -48,12 +51,20 @@ impl Model {
         let mut outside: BTreeSet<usize> = self.covered().collect();
         // Those parameters of which any combination at the general strength is owed.
         let mut plain = BTreeSet::new();
+        let mut room = MAX_MEMBERS;
         for sub_model in &self.sub_models {
             let parameters = sub_model.parameters.clone();
             let size = parameters.len();
             let strength = sub_model.strength.unwrap_or(general).min(size);
-            units.push(unions(&alone(parameters.iter()), strength, size)?);
-            outside.retain(|parameter| !parameters.contains(parameter));
+            units.push(unions(
+                &alone(parameters.iter()),
+                strength,
+                size,
+                &mut room,
+            )?);
+            for parameter in &parameters {
+                outside.remove(parameter);
+            }
             if strength >= general.min(size) {
                 plain.extend(&parameters);
             }
@@ -67,7 +78,8 @@ impl Model {
         if plain.len() < general {
             plain.clear();
         }
-        let sets = unions(&units, general.min(units.len()), self.sub_models.len())?;
+        let count = general.min(units.len());
+        let sets = unions(&units, count, self.sub_models.len(), &mut room)?;
         let is_new =
             |set: &Members| set.len() > general || set.iter().any(|at| !plain.contains(at));
         let sets: BTreeSet<Members> = sets.into_iter().filter(is_new).collect();
@@ -92,7 +104,12 @@ fn alone<'a>(parameters: impl Iterator<Item = &'a usize>) -> Vec<Vec<Members>> {
 }
 
 /// Every union of one set from each of `count` units, one of which is among the first `leading`.
-fn unions(units: &[Vec<Members>], count: usize, leading: usize) -> Result<Vec<Members>> {
+fn unions(
+    units: &[Vec<Members>],
+    count: usize,
+    leading: usize,
+    room: &mut usize,
+) -> Result<Vec<Members>> {
     let mut partial = vec![(0, Members::new())];
     for chosen in 0..count {
         let end = units.len() + chosen + 1 - count;
@@ -105,10 +122,17 @@ fn unions(units: &[Vec<Members>], count: usize, leading: usize) -> Result<Vec<Me
                 })
             })
         });
-        partial = longer.take(MAX_GROUPS + 1).collect();
-        if partial.len() > MAX_GROUPS {
-            let message =
-                format!("the sub-models ask for more than {MAX_GROUPS} sets of parameters");
+        let fitting = longer
+            .take(MAX_GROUPS + 1)
+            .take_while(|(_, members): &(_, Members)| {
+                *room = room.saturating_sub(members.len());
+                *room > 0
+            });
+        partial = fitting.collect();
+        if partial.len() > MAX_GROUPS || *room == 0 {
+            let message = format!(
+                "the sub-models ask for more than {MAX_GROUPS} sets of parameters, or {MAX_MEMBERS} members in all"
+            );
             let help = "lower the strength or their orders, or give them fewer members";
             return Err(Diagnostic::new(message).help(help).into());
         }

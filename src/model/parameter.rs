@@ -92,6 +92,15 @@ impl Parameter {
         names.find_map(|(own, value)| (own == name).then_some(value))
     }
 
+    /// Whether it is what PICT calls a result: a column that follows from the others.
+    pub(crate) fn is_result(&self) -> bool {
+        self.role == Role::Shown && self.name.starts_with('$')
+    }
+
+    pub(crate) fn is_negative(&self, value: u32) -> bool {
+        self.negative.binary_search(&value).is_ok()
+    }
+
     pub(crate) fn aliases_of(&self, value: u32) -> &[(u32, String)] {
         let start = self.aliases.partition_point(|(own, _)| *own < value);
         let rest = &self.aliases[start..];

@@ -26,14 +26,15 @@ impl Model {
         }
         let demands = self.demands(self.validate(strength)?)?;
         self.validate_suite(suite)?;
+        let mut holders = Holders::new(self, suite);
         let mut required = BitMatrix::new(suite.rows.len(), count);
         for pattern in &self.patterns {
-            if let Some(row) = suite.rows.iter().position(|row| pattern.is_held_by(row)) {
+            if let Some(row) = holders.first_with(&pattern.cells) {
                 let cells = pattern.cells.iter();
-                cells.for_each(|&(at, _)| required.set_mut(row as u32).add(at as u32));
+                cells.for_each(|&(at, _)| required.set_mut(row).add(at as u32));
             }
         }
-        let mut holders = Holders::new(self, suite);
+
         for parameter in weighted {
             for (number, row) in (0..).zip(&mut suite.rows) {
                 if holders.work > MAX_WORK {
@@ -52,7 +53,7 @@ impl Model {
     /// The parameter whose value in this row is an invalid one.
     fn negative_cell(&self, row: &[u32]) -> Option<usize> {
         let mut cells = self.parameters.iter().zip(row);
-        cells.position(|(parameter, value)| parameter.negative.contains(value))
+        cells.position(|(parameter, &value)| parameter.is_negative(value))
     }
 }
 
@@ -82,6 +83,16 @@ impl<'a> Holders<'a> {
             positive: set_of(count, (0..count as u32).filter(is_positive)),
             work: 0,
         }
+    }
+
+    /// The first row that holds all these cells.
+    fn first_with(&self, cells: &[(usize, u32)]) -> Option<u32> {
+        (0..self.positive.len()).find_map(|word| {
+            let mut sets = cells.iter().map(|&(at, value)| self.rows[at].set(value));
+            let rows =
+                sets.try_fold(!0, |rows, set| Some(rows & set[word]).filter(|&it| it != 0))?;
+            Some(word as u32 * u64::BITS + rows.trailing_zeros())
+        })
     }
 
     /// Whether other rows hold all that this one covers through the cell.
@@ -122,7 +133,7 @@ impl<'a> Holders<'a> {
         };
         let mut best = old;
         for value in 0..parameter.values.len() as u32 {
-            if claim(value, best) > claim(best, value) && !parameter.negative.contains(&value) {
+            if claim(value, best) > claim(best, value) && !parameter.is_negative(value) {
                 row[cell] = value;
                 self.work += 20 * self.model.rules.len() as u64;
                 if self.model.broken_rule(row).is_none() {

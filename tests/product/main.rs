@@ -7,6 +7,7 @@ mod count;
 mod explain;
 mod manual;
 mod models;
+mod odd_input;
 mod partial;
 mod report;
 mod sample;

@@ -273,6 +273,25 @@ fn dimacs_has_a_variable_for_each_value_and_casa_two_files() {
 }
 
 #[test]
+fn dimacs_stays_in_proportion_to_a_wide_parameter() {
+    let values: Vec<_> = (0..300).map(|value| value.to_string()).collect();
+    let sandbox = with_model(&format!("n: {}\n[n] >= 100;", values.join(", ")));
+    sandbox.run("convert m --to dimacs -o m.cnf", 0);
+    assert!(sandbox.read("m.cnf").lines().count() < 2000);
+    for command in ["count m.cnf", "count m.cnf --cover all"] {
+        assert_holds(&sandbox.run(command, 0).out, "int 200\n");
+    }
+}
+
+#[test]
+fn a_line_end_in_a_name_stays_in_its_dimacs_comment() {
+    let sandbox =
+        with_model("<featureModel><struct><feature name='a&#10;-1 0'/></struct></featureModel>");
+    let out = sandbox.run("convert m --to dimacs", 0).out;
+    assert_eq!(out, "c 1 a -1 0\np cnf 1 1\n1 0\n");
+}
+
+#[test]
 fn each_text_format_keeps_all_of_its_own_models() {
     let fastca = "[Parameter]\npay: [cash], gift card ; forged\nn: 1, 2\npin: *, 6\n[Auxiliar]\nh: 0, 1\n\
         [Condition]\npin: pay != cash\n[Constraint]\nn + h > 1\n[Relation]\nR: (pay, n, 2)\n[Test Set]\npin, n\n\"*\", *\n\"\", 2";

@@ -90,5 +90,5 @@ fn bad_streams_are_refused() {
     assert_says(read_beside(""), &["the number of clauses"]);
     assert_refused("2\n3\n2 2", &["values of P2"]);
     assert_refused("2\n2\n0 2", &["at least 1"]);
-    assert_refused("2\n2\n2 4000000000", &["4000000002 values", "5000000"]);
+    assert_refused("2\n2\n2 4000000000", &["4000000002 values", "1000000"]);
 }

@@ -52,7 +52,7 @@ fn bad_formulas_are_refused() {
     assert_refused("p cnf 2 0\nc ind 3 0\n", &["no variable `3`"]);
     assert_refused(
         "p cnf 2 1\n-2000000000 0",
-        &["2000000000 parameters", "1000000"],
+        &["2000000000 parameters", "100000"],
     );
 }
 

@@ -6,6 +6,7 @@ mod ctwedge;
 mod dimacs;
 mod feature_models;
 mod input;
+mod limits;
 mod pict;
 mod text;
 

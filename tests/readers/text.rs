@@ -121,6 +121,12 @@ fn text_is_compared_by_spelling_and_ordered_by_character_code() {
 }
 
 #[test]
+fn an_empty_value_equals_no_other_text() {
+    let model = read("Model M Parameters: a: {\"\", x} b: {x, y} Constraints: # a = b #");
+    assert_eq!(valid_rows(&model, " "), ["x x"]);
+}
+
+#[test]
 fn a_word_that_is_a_value_and_a_parameter_needs_quotes() {
     let parameters = "mode: fast, safe\nfast: yes, no";
     assert_refused(
@@ -229,6 +235,8 @@ fn a_value_that_looks_unintended_gets_a_warning() {
     for (line, phrase) in [
         ("n (int): 1..9", "read as text"),
         ("p: a, b -- why", "one value"),
+        ("p: size #2, b #why", "`b #why`"),
+        ("p: a, b //why", "one value"),
     ] {
         let model = read(&text(line, ""));
         assert_eq!(model.warnings.len(), 1);

@@ -20,9 +20,13 @@ pub fn require(model: &mut Model) -> Result<()> {
             .into());
     }
     let count: usize = model.columns().map(|(_, it)| it.values.len()).sum();
-    if count * model.columns().count() > MAX_CELLS {
-        let message = format!("the rows for the base choices have more than {MAX_CELLS} cells");
-        return Err(Diagnostic::new(message).into());
+    let cells = count.saturating_mul(model.columns().count());
+    if cells > MAX_CELLS {
+        let message = format!(
+            "the rows for the base choices have {cells} cells, and the limit is {MAX_CELLS}"
+        );
+        let help = "leave out --base-choice, and ask for strength 1";
+        return Err(Diagnostic::new(message).help(help).into());
     }
     let formula = encode(model)?.formula;
     let layout = &formula.layout;

@@ -65,13 +65,13 @@ fn read_parameters(text: Text<'_>) -> Result<Model> {
         ..Model::default()
     };
     let count = stream.positive("the number of parameters")?;
-    limits::check_parameters(count, stream.last)?;
+    limits::PARAMETERS.check(count, stream.last)?;
     let mut total = 0_usize;
     for position in 0..count {
         let name = format!("P{position}");
         let size = stream.positive(&format!("the number of values of {name}"))?;
         total = total.saturating_add(size);
-        limits::check_values(total, stream.last)?;
+        limits::VALUES.check(total, stream.last)?;
         model.parameters.push(Parameter::new(
             name,
             (0..size).map(|value| value.to_string()),

@@ -11,6 +11,7 @@ use super::condition::Condition;
 use super::declarations::{Declarations, distinct, range};
 use super::infix::{Evaluator, Language, Part};
 use super::lexicon::{self, Token};
+use super::limits;
 use super::meaning::{Meaning, UnknownValues};
 use super::words::Text;
 use crate::error::{Result, Source};
@@ -21,7 +22,7 @@ pub fn read(source: &Arc<Source>) -> Result<Model> {
     let mut outline = Outline::default();
     for line in text.as_str().split(['\n', '\r']) {
         let indent = &line[..line.len() - line.trim_start().len()];
-        let tokens = lexicon::tokens(text.part(line))?;
+        let tokens: Vec<_> = lexicon::tokens(text.part(line)).collect::<Result<_>>()?;
         if !tokens.is_empty() {
             outline.add(indent, &tokens)?;
         }
@@ -111,7 +112,7 @@ impl<'a> Outline<'a> {
                 );
             }
         }
-        Ok(())
+        limits::PARAMETERS.check(self.booleans.len() + self.integers.len(), line)
     }
 
     /// Whether a feature stands under the last choice, which then counts it.

@@ -1,10 +1,9 @@
 //! Comparisons of a declared parameter with a bound or with another, by size or as text.
 
-use std::sync::Arc;
-
 use super::condition::Condition;
 use super::declarations::{Declared, unquoted};
-use super::number::Number;
+use super::limits::Expansion;
+use super::ranking;
 use super::words::Text;
 use crate::error::Result;
 use crate::model::Comparison;
@@ -20,18 +19,14 @@ pub fn with_bound(
     if parameter.is_boolean {
         return constant.fail(format!("{name} is Boolean, so its values have no order"));
     }
-    if let Some(numbers) = parameter
-        .numbers
-        .as_ref()
-        .filter(|_| !(is_quoted && parameter.is_enum))
-    {
-        let Ok(bound) = bound.parse() else {
-            return constant.fail(format!(
+    if parameter.numbers.is_some() && !(is_quoted && parameter.is_enum) {
+        let bound = bound.parse().ok();
+        return match bound.and_then(|bound| parameter.compare_size(comparison, bound)) {
+            Some(condition) => Ok(condition),
+            None => constant.fail(format!(
                 "{constant} is neither a parameter nor a whole number of at most 64 bits"
-            ));
+            )),
         };
-        let own = Number::lookup(parameter.position, Arc::clone(numbers));
-        return Ok(own.compare(comparison, Number::constant(bound)));
     }
     if !is_quoted {
         if looks_numeric(bound) {
@@ -42,47 +37,48 @@ pub fn with_bound(
         }
         parameter.require(constant)?;
     }
-    Ok(select(parameter, |value| {
-        comparison.holds(unquoted(&parameter.values[value]), bound)
-    }))
+    Ok(parameter.compare_text(comparison, bound))
 }
 
 pub fn between_parameters(
     left: &Declared<'_>,
     comparison: Comparison,
     right: &Declared<'_>,
+    expansion: &Expansion,
     at: Text<'_>,
 ) -> Result<Condition> {
     let (first, second) = (left.name, right.name);
-    let [left_numbers, right_numbers] = if left.is_integer() || right.is_integer() {
-        let Some((left, right)) = left.numbers.clone().zip(right.numbers.clone()) else {
+    if left.is_integer() || right.is_integer() {
+        let Some((left, right)) = left.number().zip(right.number()) else {
             return at.fail(format!(
                 "only one of {first} and {second} holds whole numbers"
             ));
         };
-        [left, right]
+        return Ok(left.compare(comparison, right));
     } else if left.is_boolean != right.is_boolean {
         return at.fail(format!("only one of {first} and {second} is Boolean"));
-    } else {
-        let mut texts: Vec<&String> = left.values.iter().chain(&right.values).collect();
-        texts.retain(|text| !text.is_empty());
-        texts.sort_unstable();
-        let sizes: Option<Vec<f64>> = texts.iter().map(|text| text.parse().ok()).collect();
-        if is_ordering(comparison) && sizes.is_some_and(|sizes| !sizes.is_sorted()) {
-            return at.advise(
-                format!("the values of {first} and {second} have one order as text and another as numbers"),
-                "use whole numbers and declare them `(int)`, or list the combinations",
-            );
-        }
-        let rank = |value: &String| texts.partition_point(|text| *text < value) as i64;
-        [left, right].map(|parameter| parameter.values.iter().map(rank).collect())
-    };
-    Ok(Number::lookup(left.position, left_numbers)
-        .compare(comparison, Number::lookup(right.position, right_numbers)))
+    }
+    expansion.add(left.values.len() + right.values.len(), at)?;
+    if is_ordering(comparison) && has_two_orders(left.values.iter().chain(&right.values)) {
+        return at.advise(
+            format!(
+                "the values of {first} and {second} have one order as text and another as numbers"
+            ),
+            "use whole numbers and declare them `(int)`, or list the combinations",
+        );
+    }
+    let [left, right] = [left, right].map(|it| (it.position, &it.values[..]));
+    Ok(ranking::between(left, comparison, right))
 }
 
-pub fn select(parameter: &Declared<'_>, is_allowed: impl Fn(usize) -> bool) -> Condition {
-    Condition::select(parameter.position, parameter.values.len(), is_allowed)
+/// Whether the texts, blanks aside, are numbers that sort otherwise by size.
+fn has_two_orders<'a>(texts: impl Iterator<Item = &'a String>) -> bool {
+    let filled = texts.filter(|text| !text.is_empty());
+    let sized = filled.map(|text| Some((text, text.parse::<f64>().ok()?)));
+    sized.collect::<Option<Vec<_>>>().is_some_and(|mut sized| {
+        sized.sort_unstable_by_key(|&(text, _)| text);
+        !sized.is_sorted_by_key(|&(_, size)| size)
+    })
 }
 
 pub fn is_ordering(comparison: Comparison) -> bool {

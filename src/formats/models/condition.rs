@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::limits::check_depth;
 use super::words::Text;
 use crate::error::Result;
 use crate::model::Expr;
@@ -25,17 +26,6 @@ enum Shape {
     Chain(Junction, VecDeque<Expr>),
 }
 
-/// Refuses nesting that the walks over an expression have no stack for.
-pub fn check_depth(depth: usize, at: Text<'_>) -> Result<()> {
-    if depth > Expr::MAX_DEPTH {
-        let limit = Expr::MAX_DEPTH;
-        return at.fail(format!(
-            "this constraint is nested deeper than the limit of {limit} levels"
-        ));
-    }
-    Ok(())
-}
-
 impl Condition {
     /// Wraps an expression that is at most this deep.
     pub fn new(expr: Expr, depth: usize) -> Self {
@@ -47,11 +37,29 @@ impl Condition {
 
     /// The parameter has one of these values.
     pub fn one_of(parameter: usize, values: impl IntoIterator<Item = u32>) -> Self {
-        let leaves = values
-            .into_iter()
-            .map(|value| Self::new(Expr::Is(parameter, value), 1));
-        let any = leaves.reduce(|left, right| left.join(Junction::Any, right));
-        any.unwrap_or_else(|| Self::constant(false))
+        let leaves = values.into_iter().map(|value| Expr::Is(parameter, value));
+        let mut leaves: Vec<Expr> = leaves.collect();
+        match leaves.len() {
+            0 => Self::constant(false),
+            1 => Self::new(leaves.remove(0), 1),
+            _ => Self {
+                shape: Shape::Chain(Junction::Any, leaves.into()),
+                depth: 2,
+            },
+        }
+    }
+
+    /// What [`Self::select`] gives for these values, or for all but these, in a time that follows
+    /// their number and not the parameter's `count`.
+    pub fn among(parameter: usize, count: usize, mut values: Vec<u32>, is_negated: bool) -> Self {
+        values.sort_unstable();
+        values.dedup();
+        if 2 * values.len() < count {
+            return Self::one_of(parameter, values).negated_if(is_negated);
+        }
+        Self::select(parameter, count, |value| {
+            values.binary_search(&(value as u32)).is_ok() != is_negated
+        })
     }
 
     /// The parameter has an allowed value, said with the shorter of the two lists.
@@ -72,6 +80,15 @@ impl Condition {
     /// Always or never true.
     pub fn constant(truth: bool) -> Self {
         Self::new(Expr::constant(truth), 1)
+    }
+
+    /// Its truth, if it is plainly the same in every row.
+    pub fn truth(&self) -> Option<bool> {
+        let Shape::Done(expr) = &self.shape else {
+            return None;
+        };
+        let is = |truth: &bool| *expr == Expr::constant(*truth) || *expr == !Expr::constant(!truth);
+        [false, true].into_iter().find(is)
     }
 
     /// Both, or either. The shorter chain moves, so a long one is built in near linear time

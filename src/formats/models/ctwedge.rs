@@ -6,6 +6,7 @@ use super::boolean::Connective;
 use super::declarations::{Declarations, distinct, range, unquoted};
 use super::infix::Language;
 use super::lexicon::{self, Token};
+use super::limits;
 use super::meaning::{Meaning, Operand, Operator, UnknownValues};
 use super::words::Text;
 use crate::error::{Result, Source};
@@ -13,23 +14,25 @@ use crate::model::{Comparison, Model, Parameter, Rule};
 
 /// Whether the text starts as a CTWedge model does.
 pub fn has_heading(text: Text<'_>) -> bool {
-    let may_have = ["Model", "/"].map(|start| text.trim_start().starts_with(start));
-    may_have.contains(&true)
-        && match &lexicon::raw_tokens(text)[..] {
-            [(_, model), (lexicon::Rule::word, _), (_, next), ..] => {
-                &**model == "Model" && &**next == "Parameters"
-            }
-            _ => false,
-        }
+    if !["Model", "/"]
+        .iter()
+        .any(|start| text.trim_start().starts_with(start))
+    {
+        return false;
+    }
+    let tokens: Vec<_> = lexicon::tokens(text).take(3).flatten().collect();
+    matches!(tokens[..], [(_, model), (lexicon::Rule::word, _), (_, next)]
+        if &*model == "Model" && &*next == "Parameters")
 }
 
 pub fn read(source: &Arc<Source>, unknown: UnknownValues) -> Result<Model> {
     let text = Text::of(source);
-    let tokens = lexicon::tokens(text)?;
     let mut stream = Stream {
-        rest: &tokens,
-        last: tokens.last().map_or(text, |&(_, last)| last),
+        unread: lexicon::tokens(text),
+        next: Vec::new(),
+        last: text,
     };
+    stream.advance(0)?;
     stream.expect("Model")?;
     stream.operand("the model's name")?;
     stream.expect("Parameters")?;
@@ -41,67 +44,80 @@ pub fn read(source: &Arc<Source>, unknown: UnknownValues) -> Result<Model> {
         stream.expect(":")?;
         let values = stream.values(name, &mut model)?;
         declared.add(name, Parameter::new(&*name, values), false, &mut model)?;
-        stream.skip(";");
-        if stream.skip("Constraints") {
+        stream.skip(";")?;
+        if stream.skip("Constraints")? {
             stream.expect(":")?;
             break;
-        } else if stream.rest.is_empty() || stream.has(0, "#") {
+        } else if stream.next.is_empty() || stream.has(0, "#") {
             break;
         }
     }
     let language = Constraints(Meaning::new(&declared, unknown.max(UnknownValues::Numbers)));
-    while let Some(&(_, open)) = stream.rest.first() {
+    while let Some(&(_, open)) = stream.next.first() {
         stream.expect("#")?;
-        let Some(length) = (0..stream.rest.len()).find(|&at| stream.has(at, "#")) else {
-            return open.fail("this constraint is never closed by a `#`");
-        };
-        let whole = lexicon::evaluate(&language, &stream.rest[..length], open)?;
+        let mut tokens = Vec::new();
+        while !stream.skip("#")? {
+            let Some(&token) = stream.next.first() else {
+                return open.fail("this constraint is never closed by a `#`");
+            };
+            tokens.push(token);
+            stream.advance(1)?;
+        }
+        let whole = lexicon::evaluate(&language, &tokens, open)?;
         model.rules.push(Rule {
             expr: language.0.condition(whole)?.finish(),
-            place: Some(open.through(stream.rest[length].1).place()),
+            place: Some(open.through(stream.last).place()),
         });
-        stream.rest = &stream.rest[length + 1..];
     }
     model.warnings.extend(language.0.into_warnings());
     Ok(model)
 }
 
-struct Stream<'a, 't> {
-    rest: &'t [Token<'a>],
-    /// The last token of the file.
+struct Stream<'a, Tokens> {
+    unread: Tokens,
+    /// The two tokens that come next, or fewer at the end.
+    next: Vec<Token<'a>>,
+    /// The token taken last, at first the whole text.
     last: Text<'a>,
 }
 
-impl<'a> Stream<'a, '_> {
-    fn has(&self, ahead: usize, token: &str) -> bool {
-        (self.rest.get(ahead)).is_some_and(|(_, text)| &**text == token)
+impl<'a, Tokens: Iterator<Item = Result<Token<'a>>>> Stream<'a, Tokens> {
+    fn advance(&mut self, count: usize) -> Result<()> {
+        self.next.drain(..count).for_each(|(_, it)| self.last = it);
+        for token in self.unread.by_ref().take(2 - self.next.len()) {
+            self.next.push(token?);
+        }
+        Ok(())
     }
 
-    fn skip(&mut self, token: &str) -> bool {
+    fn has(&self, ahead: usize, token: &str) -> bool {
+        (self.next.get(ahead)).is_some_and(|(_, text)| &**text == token)
+    }
+
+    fn skip(&mut self, token: &str) -> Result<bool> {
         let is_next = self.has(0, token);
-        self.rest = &self.rest[usize::from(is_next)..];
-        is_next
+        self.advance(is_next.into()).map(|()| is_next)
     }
 
     fn expect(&mut self, token: &str) -> Result<()> {
-        if self.skip(token) {
+        if self.skip(token)? {
             return Ok(());
         }
         self.unexpected(&format!("`{token}`"))
     }
 
     fn unexpected<T>(&self, wanted: &str) -> Result<T> {
-        match self.rest.first() {
+        match self.next.first() {
             Some((_, found)) => found.fail(format!("expected {wanted}, found {found}")),
             None => (self.last).fail(format!("the file ends where {wanted} should follow")),
         }
     }
 
     fn operand(&mut self, what: &str) -> Result<Text<'a>> {
-        let Some((word, rest)) = lexicon::operand(self.rest) else {
+        let Some((word, rest)) = lexicon::operand(&self.next) else {
             return self.unexpected(what);
         };
-        self.rest = rest;
+        self.advance(self.next.len() - rest.len())?;
         Ok(word.part(unquoted(word.as_str())))
     }
 
@@ -110,22 +126,23 @@ impl<'a> Stream<'a, '_> {
     }
 
     fn values(&mut self, name: Text<'a>, model: &mut Model) -> Result<Vec<String>> {
-        if self.skip("Boolean") || self.skip("boolean") {
+        if self.skip("Boolean")? || self.skip("boolean")? {
             Ok(vec!["true".into(), "false".into()])
-        } else if self.skip("{") {
+        } else if self.skip("{")? {
             let mut values = Vec::new();
-            while !self.skip("}") {
+            while !self.skip("}")? {
                 values.push(self.operand("a value or `}`")?);
-                self.skip(",");
+                limits::VALUES.check(values.len(), name)?;
+                self.skip(",")?;
             }
             let values = distinct(name, values, &mut model.warnings);
             Ok(values.iter().map(|value| value.as_str().into()).collect())
-        } else if self.skip("[") {
+        } else if self.skip("[")? {
             let least = self.number()?;
             self.expect("..")?;
             let most = self.number()?;
             self.expect("]")?;
-            let has_step = !self.has(1, ":") && self.skip("step");
+            let has_step = !self.has(1, ":") && self.skip("step")?;
             let step = if has_step { self.number()? } else { 1 };
             range(name, least, most, step)
         } else {

@@ -1,13 +1,17 @@
 //! The declared parameters, and the look-up of names and values.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::limits;
+use super::condition::Condition;
+use super::limits::{self, Expansion};
+use super::number::Number;
+use super::ranking::Ranking;
 use super::words::Text;
 use crate::error::{Diagnostic, Result};
-use crate::model::{Model, Parameter};
+use crate::model::{Comparison, Model, Parameter};
 
 /// How the blank of a conditional parameter is written.
 pub const BLANK: &str = "\"\"";
@@ -20,6 +24,7 @@ pub struct Declarations<'a> {
     value_count: usize,
     /// In bytes.
     pub longest_name: usize,
+    pub expansion: Expansion,
 }
 
 /// One parameter. What it can be used as follows from its values, since FastCA's files put
@@ -28,7 +33,6 @@ pub struct Declared<'a> {
     pub name: Text<'a>,
     pub position: usize,
     pub values: Vec<String>,
-    positions: FxHashMap<String, u32>,
     pub blank: Option<u32>,
     /// Its values as numbers, if all are whole numbers. The blank has one too, which means nothing.
     pub numbers: Option<Arc<[i64]>>,
@@ -36,6 +40,17 @@ pub struct Declared<'a> {
     pub is_boolean: bool,
     /// Whether its type is given as `enum`, which makes text of values that look like numbers.
     pub is_enum: bool,
+    indexes: Indexes,
+}
+
+/// Each is made when a constraint first needs it.
+#[derive(Default)]
+struct Indexes {
+    by_spelling: OnceCell<FxHashMap<String, u32>>,
+    by_meaning: OnceCell<FxHashMap<String, u32>>,
+    by_size: OnceCell<Ranking>,
+    by_text: OnceCell<Ranking>,
+    number: OnceCell<Number>,
 }
 
 impl<'a> Declarations<'a> {
@@ -50,14 +65,15 @@ impl<'a> Declarations<'a> {
         if parameter.values.is_empty() {
             return name.fail(format!("{name} has no values"));
         }
-        let declared = Declared::new(name, self.parameters.len(), &parameter, is_enum);
+
         if let Some(first) = self.get(&name) {
             let line = first.name.place().line();
             return name.fail(format!("{name} is already declared on line {line}"));
         }
-        self.value_count += declared.values.len();
-        limits::check_values(self.value_count, name)?;
-        limits::check_parameters(declared.position + 1, name)?;
+        self.value_count += parameter.values.len();
+        limits::VALUES.check(self.value_count, name)?;
+        let declared = Declared::new(name, self.parameters.len(), &parameter, is_enum);
+        limits::PARAMETERS.check(declared.position + 1, name)?;
         self.longest_name = self.longest_name.max(name.len());
         self.positions.insert(name.as_str(), declared.position);
         model.parameters.push(parameter);
@@ -75,9 +91,8 @@ impl<'a> Declarations<'a> {
 
     /// Whether some parameter has this value.
     pub fn has_value(&self, spelling: &str) -> bool {
-        self.parameters
-            .iter()
-            .any(|parameter| parameter.spelt(spelling).is_some())
+        let mut values = self.parameters.iter().flat_map(|it| &it.values);
+        values.any(|value| value == spelling)
     }
 
     /// The error for a name that is not declared.
@@ -108,7 +123,7 @@ impl<'a> Declared<'a> {
         Self {
             name,
             position,
-            positions: numbered().map(|(value, at)| (value.clone(), at)).collect(),
+            indexes: Indexes::default(),
             numbers: numbered().map(number).collect(),
             is_boolean: numbered().all(|(value, at)| is_blank(at) || truth(value).is_some()),
             is_enum,
@@ -124,7 +139,9 @@ impl<'a> Declared<'a> {
 
     /// The position of the value with exactly this spelling.
     pub fn spelt(&self, spelling: &str) -> Option<u32> {
-        self.positions.get(spelling).copied()
+        let index = || self.values.iter().cloned().zip(0..).collect();
+        let index = self.indexes.by_spelling.get_or_init(index);
+        index.get(spelling).copied()
     }
 
     /// The position of the value that a text means: `TRUE` is `true` for a Boolean, `07` is `7`
@@ -133,31 +150,62 @@ impl<'a> Declared<'a> {
         let bare = unquoted(text);
         let spelt = self.spelt(text).or_else(|| self.spelt(bare));
         spelt.or_else(|| {
-            let position = match &self.numbers {
-                Some(numbers) if !self.is_enum => {
-                    let number: i64 = bare.parse().ok()?;
-                    let is_meant =
-                        |&at: &usize| numbers[at] == number && !self.values[at].is_empty();
-                    (0..numbers.len()).find(is_meant)
-                }
-                _ if self.is_boolean => self
-                    .values
-                    .iter()
-                    .position(|own| own.eq_ignore_ascii_case(bare)),
-                _ => self.values.iter().position(|own| unquoted(own) == bare),
-            };
-            position.map(|position| position as u32)
+            let index = self.indexes.by_meaning.get_or_init(|| {
+                let last_first = (0..self.values.len() as u32).zip(&self.values).rev();
+                let meant = last_first.filter_map(|(at, own)| Some((self.meaning(own)?, at)));
+                meant.collect()
+            });
+            index.get(&self.meaning(text)?).copied()
         })
     }
 
+    /// What all spellings of one value have in common.
+    fn meaning(&self, text: &str) -> Option<String> {
+        let bare = unquoted(text);
+        if self.is_integer() {
+            Some(bare.parse::<i64>().ok()?.to_string())
+        } else if self.is_boolean {
+            Some(bare.to_ascii_lowercase())
+        } else {
+            Some(bare.to_owned())
+        }
+    }
+
     pub fn require(&self, text: Text<'_>) -> Result<u32> {
-        self.value(&text).ok_or_else(|| {
-            let bare = text.part(unquoted(text.as_str()));
-            let error = text.blame(format!("{} has no value {bare}", self.name));
-            error
-                .nearest(&bare, self.values.iter().map(String::as_str))
-                .into()
-        })
+        (self.value(&text)).ok_or_else(|| self.unknown(text, &[]).into())
+    }
+
+    /// The message for a value that is not declared, which follows the `earlier` warnings.
+    pub fn unknown(&self, text: Text<'_>, earlier: &[Diagnostic]) -> Diagnostic {
+        let bare = text.part(unquoted(text.as_str()));
+        let message = text.blame(format!("{} has no value {bare}", self.name));
+        if !Diagnostic::is_early(earlier) {
+            return message;
+        }
+        message.nearest(&bare, self.values.iter().map(String::as_str))
+    }
+
+    /// Its value as a term, if all are whole numbers.
+    pub fn number(&self) -> Option<Number> {
+        let numbers = self.numbers.as_ref()?;
+        let lookup = || Number::lookup(self.position, Arc::clone(numbers));
+        Some(self.indexes.number.get_or_init(lookup).clone())
+    }
+
+    /// That it compares so with a number, if all its values are whole numbers.
+    pub fn compare_size(&self, comparison: Comparison, bound: i64) -> Option<Condition> {
+        let numbers = self.numbers.as_ref()?;
+        let ranking = || Ranking::of_numbers(self.position, Arc::clone(numbers));
+        let ranking = self.indexes.by_size.get_or_init(ranking);
+        Some(ranking.compare(comparison, |at| numbers[at].cmp(&bound)))
+    }
+
+    /// That it compares so with a text, by character code.
+    pub fn compare_text(&self, comparison: Comparison, bound: &str) -> Condition {
+        let text = |at: usize| unquoted(&self.values[at]);
+        let ranking = || Ranking::new(self.position, self.values.len(), text);
+        let ranking = self.indexes.by_text.get_or_init(ranking);
+        ranking.compare(comparison, |at| text(at).cmp(bound))
     }
 }
 
@@ -186,7 +234,7 @@ pub fn range(name: Text<'_>, least: i64, most: i64, step: i64) -> Result<Vec<Str
         ));
     }
     let count = (most.abs_diff(least) / step as u64).saturating_add(1);
-    limits::check_values(count.try_into().unwrap_or(usize::MAX), name)?;
+    limits::VALUES.check(count.try_into().unwrap_or(usize::MAX), name)?;
     let numbers = (least..=most).step_by(step as usize);
     Ok(numbers.map(|number| number.to_string()).collect())
 }

@@ -7,14 +7,17 @@ use super::words::Text;
 use super::{ModelFormat, ctwedge};
 use crate::error::{Diagnostic, Result, Source};
 
+/// How far down a heading or header may stand, so that a huge PICT model is not read twice.
+const MOST_LINES: usize = 1_000_000;
+
 /// The format of a text that is not blank.
 pub fn format(source: &Arc<Source>) -> Result<ModelFormat> {
     let text = Text::of(source);
     if text.trim_start().starts_with('<') {
         return Ok(ModelFormat::FeatureIde);
     }
-    let marked =
-        opening_format(text).or_else(|| text.filled_lines().find_map(|line| marked_format(&line)));
+    let mut lines = text.filled_lines().take(MOST_LINES);
+    let marked = opening_format(text).or_else(|| lines.find_map(|line| marked_format(&line)));
     let format = marked.or_else(|| numeric_format(text));
     let format = format.or_else(|| is_pict(source).then_some(ModelFormat::Pict));
     format.ok_or_else(|| {
@@ -56,14 +59,15 @@ fn marked_format(line: &str) -> Option<ModelFormat> {
     }
 }
 
-/// CASA, or DIMACS without a header: a clause ends with 0, and no parameter has 0 values.
+/// CASA, or DIMACS without a header: a clause ends with 0, and a strength stands alone on its line.
 fn numeric_format(text: Text<'_>) -> Option<ModelFormat> {
     let lines = text.filled_lines().filter(|line| !line.starts_with('c'));
     let mut lines = lines.peekable();
-    lines.peek().filter(|first| !first.contains([':', ',']))?;
+    let first = lines.peek().filter(|first| !first.contains([':', ',']))?;
+    let is_strength = first.parse::<u32>().is_ok_and(|strength| strength > 0);
     let mut words = lines.flat_map(Text::words).peekable();
     words.peek()?.parse::<i64>().ok()?;
-    if &*words.last()? == "0" {
+    if !is_strength && matches!(&*words.next_back()?, "0" | "%") {
         Some(ModelFormat::Dimacs)
     } else {
         Some(ModelFormat::Casa)

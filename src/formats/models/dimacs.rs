@@ -79,7 +79,7 @@ impl<'a> Formula<'a> {
         match line.words().collect::<Vec<_>>()[..] {
             [p, kind, variables, clauses] if (&*p, &*kind) == ("p", "cnf") => {
                 let count = variables.count("the number of variables")?;
-                limits::check_parameters(count, variables)?;
+                limits::PARAMETERS.check(count, variables)?;
                 self.header = Some(Header {
                     line,
                     variables: count,
@@ -104,7 +104,7 @@ impl<'a> Formula<'a> {
                 place: Some(start.through(word).place()),
             });
         } else {
-            limits::check_parameters(variable, word)?;
+            limits::PARAMETERS.check(variable, word)?;
             self.highest_variable = self.highest_variable.max(variable);
             self.clause
                 .push(Expr::Is(variable - 1, u32::from(literal > 0)));

@@ -54,7 +54,7 @@ impl<'a> FeatureTree<'a> {
     /// Adds a member of a group, or the root, and gives its position.
     pub fn add_feature(&mut self, feature: Feature<'a>, group: Option<GroupId>) -> Result<usize> {
         let (position, at) = (self.features.len(), feature.at);
-        limits::check_parameters(position + 1, at)?;
+        limits::PARAMETERS.check(position + 1, at)?;
         if let Some(first) = self.positions.insert(feature.name, position) {
             let line = self.features[first].at.place().line();
             return at.fail(format!(

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use roxmltree::{Document, Node};
 
-use super::Cover;
 use super::condition::{Condition, Junction};
 use super::feature_tree::{Choice, Feature, FeatureTree, GroupId};
 use super::words::Text;
+use super::{Cover, limits};
 use crate::error::{Result, Source};
 use crate::model::Model;
 
@@ -27,6 +27,7 @@ const REMARKS: [&str; 9] = [
 /// Reads a feature model.
 pub fn read(source: &Arc<Source>, cover: Option<Cover>) -> Result<Model> {
     let text = Text::of(source).trimmed();
+    check_size(text)?;
     let document = Document::parse(text.as_str()).or_else(|error| malformed(text, &error))?;
     let root = Element {
         node: document.root_element(),
@@ -53,8 +54,27 @@ pub fn read(source: &Arc<Source>, cover: Option<Cover>) -> Result<Model> {
     tree.into_model(cover, root.tag())
 }
 
+/// Judges by signs alone, before the parser spends anything.
+fn check_size(text: Text<'_>) -> Result<()> {
+    let tags = text.bytes().filter(|&byte| byte == b'<').count();
+    limits::XML_TAGS.check(tags, text)?;
+    limits::XML_NAMES.check(text.matches("xmlns:").count(), text)?;
+    text.as_str().split('<').try_for_each(|tag| {
+        let is_quoted = |rest: &&str| rest.trim_start().starts_with(['"', '\'']);
+        let attributes = tag.split('=').filter(is_quoted).count();
+        limits::XML_NAMES.check(attributes, text.part(tag))
+    })
+}
+
 fn malformed<T>(text: Text<'_>, error: &roxmltree::Error) -> Result<T> {
-    use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream};
+    use roxmltree::Error::{DtdDetected, UnclosedRootNode, UnexpectedEndOfStream};
+    if matches!(error, DtdDetected) {
+        let start = text.find("<!DOCTYPE").unwrap_or(0);
+        return text.part(&text.as_str()[start..]).advise(
+            "a document type is not read, since its entities could stand for anything",
+            "take it out, and write what each entity stands for",
+        );
+    }
     let rest = if matches!(error, UnclosedRootNode | UnexpectedEndOfStream) {
         &text.as_str()[text.len()..]
     } else {

@@ -12,17 +12,11 @@ struct Grammar;
 
 pub type Token<'a> = (Rule, Text<'a>);
 
-/// The tokens, of which the last may be a comment that is never closed.
-pub fn raw_tokens(text: Text<'_>) -> Vec<Token<'_>> {
-    text.tokens::<Grammar, _>(Rule::tokens)
-}
-
-pub fn tokens(text: Text<'_>) -> Result<Vec<Token<'_>>> {
-    let tokens = raw_tokens(text);
-    match tokens.last() {
-        Some((Rule::open_comment, comment)) => comment.fail("this comment is never closed"),
-        _ => Ok(tokens),
-    }
+pub fn tokens(text: Text<'_>) -> impl Iterator<Item = Result<Token<'_>>> {
+    super::tokens::of::<Grammar, _>(text, Rule::tokens).map(|token| match token? {
+        (Rule::open_comment, comment) => comment.fail("this comment is never closed"),
+        token => Ok(token),
+    })
 }
 
 /// The name, value or signed number that the tokens start with, and the tokens after it.

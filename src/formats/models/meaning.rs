@@ -2,16 +2,15 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use super::boolean::{Boolean, Connective};
-use super::comparisons::{between_parameters, is_ordering, looks_numeric, select, with_bound};
+use super::comparisons::{between_parameters, is_ordering, looks_numeric, with_bound};
 use super::condition::{Condition, Junction};
 use super::declarations::{Declarations, Declared, truth, unquoted};
 use super::infix::Language;
 use super::number::Number;
 use super::words::Text;
-use crate::error::{Diagnostic, Error, Result};
+use crate::error::{Diagnostic, Result};
 use crate::model::{Arithmetic, Comparison};
 
 /// A part of a constraint, with its text.
@@ -154,9 +153,13 @@ impl<'a, 'd> Meaning<'a, 'd> {
         };
         match (self.declared.get(&word), truth(&word)) {
             (Some(_), Some(_)) => ambiguous(word),
-            (Some(parameter), None) if parameter.is_boolean => Ok(select(parameter, |value| {
-                truth(&parameter.values[value]) == Some(true)
-            })),
+            (Some(parameter), None) if parameter.is_boolean => {
+                let Declared {
+                    position, values, ..
+                } = parameter;
+                let is_true = |value: usize| truth(&values[value]) == Some(true);
+                Ok(Condition::select(*position, values.len(), is_true))
+            }
             (None, Some(truth)) => Ok(Condition::constant(truth)),
             (None, None) if !is_constant(&word) && !self.declared.has_value(&word) => {
                 Err(self.declared.unknown(word).into())
@@ -176,8 +179,8 @@ impl<'a, 'd> Meaning<'a, 'd> {
         };
         match (self.declared.get(&word), word.parse()) {
             (Some(_), Ok(_)) => ambiguous(word),
-            (Some(parameter), Err(_)) => match &parameter.numbers {
-                Some(numbers) => Ok(Number::lookup(parameter.position, Arc::clone(numbers))),
+            (Some(parameter), Err(_)) => match parameter.number() {
+                Some(number) => Ok(number),
                 None => word.advise(
                     format!("the values of {word} are not all whole numbers"),
                     "to compare it with a value that holds an operator, put the value in quotes",
@@ -209,7 +212,8 @@ impl<'a, 'd> Meaning<'a, 'd> {
                 (Some(one), Some(_)) if one.value(&second).is_some() => return ambiguous(second),
                 (Some(_), Some(other)) if other.value(&first).is_some() => return ambiguous(first),
                 (Some(one), Some(other)) if !(one.is_boolean && other.is_boolean) => {
-                    return between_parameters(one, comparison, other, at);
+                    let expansion = &self.declared.expansion;
+                    return between_parameters(one, comparison, other, expansion, at);
                 }
                 (None, None) if first.starts_with('"') && second.starts_with('"') => {
                     return Ok(Condition::constant(
@@ -254,13 +258,15 @@ impl<'a, 'd> Meaning<'a, 'd> {
         } else {
             UnknownValues::All
         };
-        let value = match parameter.require(constant) {
-            Err(Error::Input(warning)) if self.unknown >= needed => {
-                self.warnings.borrow_mut().push(*warning);
-                None
-            }
-            value => Some(value?),
+        let value = if self.unknown >= needed {
+            parameter.value(&constant)
+        } else {
+            Some(parameter.require(constant)?)
         };
+        if value.is_none() {
+            let warning = parameter.unknown(constant, &self.warnings.borrow());
+            self.warnings.borrow_mut().push(warning);
+        }
         let equal = Condition::one_of(parameter.position, value);
         Ok(equal.negated_if(comparison == Comparison::Unequal))
     }

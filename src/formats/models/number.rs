@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use super::condition::{Condition, check_depth};
+use super::condition::Condition;
+use super::limits::{MOST_LISTED, check_depth};
 use super::words::Text;
 use crate::error::Result;
 use crate::model::{Arithmetic, Comparison, Expr, Term};
 
-/// A comparison with a constant is spelt out as a list of values up to this many values.
-const MOST_LISTED: usize = 4096;
-
 /// A term whose value lies in `least..=most` in every row.
+#[derive(Clone)]
 pub struct Number {
     pub term: Term,
     pub depth: usize,
@@ -70,7 +69,7 @@ impl Number {
                 Condition::constant(comparison.holds(&left, &right))
             }
             (Term::Lookup(parameter, numbers), Term::Number(bound))
-                if numbers.len() <= MOST_LISTED =>
+                if numbers.len() <= 2 * MOST_LISTED =>
             {
                 Condition::select(parameter, numbers.len(), |value| {
                     comparison.holds(&numbers[value], &bound)

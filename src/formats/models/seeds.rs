@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::PictOptions;
 use super::declarations::unquoted;
 use super::words::Text;
-use crate::error::{Diagnostic, Error, Result, Source};
+use crate::error::{Diagnostic, Error, Result, Source, shortened};
 use crate::logic::Problem;
 use crate::model::{Model, Parameter, Pattern};
 
@@ -28,6 +28,10 @@ pub fn add(source: &Arc<Source>, options: PictOptions, model: &mut Model) -> Res
     }
     let mut warnings = Vec::new();
     let columns = read_header(&mut lines, model, options, &mut warnings)?;
+    let named = columns
+        .iter()
+        .rposition(Option::is_some)
+        .map_or(0, |last| last + 1);
     let mut patterns = Vec::new();
     for line in lines {
         let mut cells = Vec::new();
@@ -40,8 +44,13 @@ pub fn add(source: &Arc<Source>, options: PictOptions, model: &mut Model) -> Res
                 _ => {}
             }
         }
-        let is_negative =
-            |(at, value): &&(usize, u32)| model.parameters[*at].negative.contains(value);
+        let given = line.split('\t').count();
+        if given < named {
+            let message =
+                format!("this row has {given} of the {named} cells, so the rest are free");
+            warnings.push(line.blame(message).help("put a tab between each two cells"));
+        }
+        let is_negative = |(at, value): &&(usize, u32)| model.parameters[*at].is_negative(*value);
         if cells.iter().filter(is_negative).count() > 1 {
             warnings.push(line.blame("this row is left out: it has more than one invalid value"));
         } else if !cells.is_empty() {
@@ -127,13 +136,12 @@ impl<'m, T: Copy + PartialEq> Names<'m, T> {
     }
 
     fn find(&self, name: &str) -> Option<T> {
+        let find = |name: &str| {
+            let folded = || *self.folded.get(&Self::key(name, self.options))?;
+            self.exact.get(name).copied().or_else(folded)
+        };
         // A spreadsheet may have put it in quotes.
-        [name, &unquoted(name).replace("\"\"", "\"")]
-            .into_iter()
-            .find_map(|name| {
-                let folded = || *self.folded.get(&Self::key(name, self.options))?;
-                self.exact.get(name).copied().or_else(folded)
-            })
+        find(name).or_else(|| find(&unquoted(name).replace("\"\"", "\"")))
     }
 }
 
@@ -162,8 +170,13 @@ impl<'m> Column<'m> {
         }
         let value = self.values.find(&cell);
         if value.is_none() && !is_empty {
-            let warning = cell.blame(format!("`{name}` has no value {cell}, so the cell is free"));
-            warnings.push(warning.nearest(&cell, self.parameter.names().map(|(name, _)| name)));
+            let name = shortened(name, 80);
+            let mut warning =
+                cell.blame(format!("`{name}` has no value {cell}, so the cell is free"));
+            if Diagnostic::is_early(warnings) {
+                warning = warning.nearest(&cell, self.parameter.names().map(|(name, _)| name));
+            }
+            warnings.push(warning);
         }
         value.map(|value| (self.position, value))
     }

@@ -42,7 +42,7 @@ impl<'a> Text<'a> {
     }
 
     /// Its lines that are not blank, whichever way they end.
-    pub fn filled_lines(self) -> impl Iterator<Item = Self> {
+    pub fn filled_lines(self) -> impl DoubleEndedIterator<Item = Self> {
         let lines = self.piece.split(['\n', '\r']);
         lines
             .map(move |line| self.part(line).trimmed())
@@ -50,7 +50,7 @@ impl<'a> Text<'a> {
     }
 
     /// What stands between white space.
-    pub fn words(self) -> impl Iterator<Item = Self> {
+    pub fn words(self) -> impl DoubleEndedIterator<Item = Self> {
         self.piece
             .split_whitespace()
             .map(move |word| self.part(word))
@@ -78,17 +78,6 @@ impl<'a> Text<'a> {
     pub fn items(self, separator: char) -> impl Iterator<Item = Self> {
         let items = self.piece.split(separator);
         items.map(move |item| self.part(item).trimmed())
-    }
-
-    /// The parts of a rule that matches any text.
-    pub fn tokens<Grammar: pest::Parser<Rule>, Rule: pest::RuleType>(
-        self,
-        rule: Rule,
-    ) -> Vec<(Rule, Self)> {
-        let whole = Grammar::parse(rule, self.piece).into_iter().flatten();
-        let tokens = whole.flat_map(pest::iterators::Pair::into_inner);
-        let tokens = tokens.map(|token| (token.as_rule(), self.part(token.as_str())));
-        tokens.collect()
     }
 
     /// Where it stands.

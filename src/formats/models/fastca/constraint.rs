@@ -3,13 +3,16 @@
 //! FastCA's bare names and values may hold any character, so a run of tokens that spells a
 //! declared one is a single operand: `1-2` and `C++` are not arithmetic.
 
-use super::{Rule, parse};
+use pest::Parser;
+
+use super::{Grammar, Rule};
 use crate::error::Result;
 use crate::formats::models::boolean::Connective;
 use crate::formats::models::condition::Condition;
 use crate::formats::models::declarations::{Declarations, Declared};
 use crate::formats::models::infix::{Evaluator, Part};
 use crate::formats::models::meaning::{Meaning, Operand, Operator};
+use crate::formats::models::tokens;
 use crate::formats::models::words::Text;
 
 type Token<'a> = (Rule, Text<'a>);
@@ -19,10 +22,10 @@ const LONGEST_RUN: usize = 32;
 
 /// Reads one line of `[Constraint]`.
 pub fn read<'a>(line: Text<'a>, meaning: &Meaning<'a, '_>) -> Result<Condition> {
-    let tokens: Vec<_> = parse(Rule::constraint, line)
-        .into_iter()
-        .flatten()
-        .collect();
+    let label = Grammar::parse(Rule::label, line.as_str()).map_or(0, |it| it.as_str().len());
+    let tokens = tokens::of::<Grammar, _>(line.part(&line.as_str()[label..]), Rule::tokens);
+    let tokens = tokens.map(|token| token.map(|(rule, text)| (rule, text.trimmed())));
+    let tokens: Vec<_> = tokens.collect::<Result<_>>()?;
     let declared = meaning.declared;
     let mut evaluator = Evaluator::new(meaning);
     // The parameter just read, and the one that the next operand is compared with.

@@ -11,11 +11,11 @@ use rustc_hash::FxHashSet;
 
 pub use self::in_code::add_constraints;
 use self::parameter::Declaration;
-use super::Cover;
 use super::condition::{Condition, Junction};
 use super::declarations::Declarations;
 use super::meaning::{Meaning, UnknownValues};
 use super::words::Text;
+use super::{Cover, limits};
 use crate::error::{Diagnostic, Result, Source};
 use crate::model::{self, Expr, Group, Model, Pattern, Role};
 
@@ -136,10 +136,14 @@ fn is_comment(line: &str) -> bool {
 
 fn split_sections(text: Text<'_>) -> Result<Vec<(Section, Vec<Text<'_>>)>> {
     let mut sections = Vec::new();
+    let mut parameters = 0;
     for line in text.filled_lines() {
         if line.starts_with('[') {
             sections.push((read_heading(line)?, Vec::new()));
-        } else if let Some((_, lines)) = sections.last_mut() {
+        } else if let Some((section, lines)) = sections.last_mut() {
+            let declares = matches!(section, Section::Parameter | Section::Auxiliary);
+            parameters += usize::from(declares && !is_comment(&line));
+            limits::PARAMETERS.check(parameters, line)?;
             lines.push(line);
         } else if !is_comment(&line) {
             return line.advise(

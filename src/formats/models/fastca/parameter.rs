@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Rule, parse};
 use crate::error::{Diagnostic, Result};
 use crate::formats::models::declarations::{BLANK, distinct};
+use crate::formats::models::limits;
 use crate::formats::models::words::Text;
 use crate::model::Parameter;
 
@@ -15,6 +16,12 @@ pub struct Declaration<'a> {
 }
 
 pub fn read<'a>(line: Text<'a>, warnings: &mut Vec<Diagnostic>) -> Result<Declaration<'a>> {
+    let commas = line
+        .strip_suffix(',')
+        .unwrap_or(&line)
+        .bytes()
+        .filter(|&it| it == b',');
+    limits::VALUES.check(commas.count() + 1, line)?;
     let mut parts = parse(Rule::parameter, line).into_iter().flatten();
     let Some((_, name)) = parts.next() else {
         return line.advise(
@@ -102,13 +109,17 @@ fn read_value<'a>(item: Text<'a>, warnings: &mut Vec<Diagnostic>) -> Result<Text
             "values are declared without quotes, and cannot hold a comma",
         );
     }
-    if value
-        .words()
-        .skip(1)
-        .any(|word| matches!(&*word, "--" | "#" | "//"))
-    {
+    if value.words().skip(1).any(|word| starts_comment(&word)) {
         let warning = value.blame(format!("all of {value} is read as one value"));
         warnings.push(warning.help("a comment needs a line of its own, starting with `--`"));
     }
     Ok(value)
+}
+
+/// `--fast` and `#2` are parts of values more often than not.
+fn starts_comment(word: &str) -> bool {
+    let after_hash = word.strip_prefix('#');
+    word == "--"
+        || word.starts_with("//")
+        || after_hash.is_some_and(|rest| !rest.starts_with(|it: char| it.is_ascii_digit()))
 }

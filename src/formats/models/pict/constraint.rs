@@ -1,14 +1,17 @@
 //! PICT's constraints: `IF [a] IN {1, 2} THEN [b] LIKE "x*" ELSE [b] <> [c];`.
 
+use std::cmp::Ordering;
+
 use wildmatch::WildMatch;
 
 use super::parameter::{Declared, Key, Parameters};
 use crate::error::{Diagnostic, Result};
 use crate::formats::models::boolean::{Boolean, Connective};
+use crate::formats::models::comparisons::is_ordering;
 use crate::formats::models::condition::{Condition, Junction};
 use crate::formats::models::infix::{Evaluator, Part};
-use crate::formats::models::number::Number;
 use crate::formats::models::words::Text;
+use crate::formats::models::{ranking, tokens};
 use crate::model::Comparison;
 
 #[derive(pest_derive::Parser)]
@@ -17,8 +20,8 @@ struct Grammar;
 
 pub type Token<'a> = (Rule, Text<'a>);
 
-pub fn tokens(line: Text<'_>) -> Vec<Token<'_>> {
-    line.tokens::<Grammar, _>(Rule::tokens)
+pub fn tokens(line: Text<'_>) -> impl Iterator<Item = Result<Token<'_>>> {
+    tokens::of::<Grammar, _>(line, Rule::tokens)
 }
 
 /// Whether the token is this keyword or symbol.
@@ -130,16 +133,15 @@ impl<'a, 'r> Reader<'a, 'r> {
         }
         let parameter = self.parameter()?;
         let is_negated = self.skip("NOT");
-        let condition = if self.skip("IN") {
-            self.set(parameter)?
+        if self.skip("IN") {
+            Ok(self.set(parameter)?.negated_if(is_negated))
         } else if self.skip("LIKE") {
-            self.pattern(parameter)?
+            Ok(self.pattern(parameter)?.negated_if(is_negated))
         } else if is_negated {
-            return self.unexpected("IN or LIKE");
+            self.unexpected("IN or LIKE")
         } else {
-            self.comparison(parameter)?
-        };
-        Ok(condition.negated_if(is_negated))
+            self.comparison(parameter)
+        }
     }
 
     fn parameter(&mut self) -> Result<&'r Declared<'a>> {
@@ -149,36 +151,34 @@ impl<'a, 'r> Reader<'a, 'r> {
 
     /// The parameter in the parentheses, or any if there is none, has a negative value.
     fn negativity(&mut self) -> Result<Condition> {
+        let (_, at) = self.rest[0];
         self.expect("(")?;
         let length = self.rest.iter().position(|token| is(token, ")"));
         let named = match self.rest[..length.unwrap_or(0)] {
-            [] => self.parameters.all(),
-            [(Rule::name, _)] => std::slice::from_ref(self.parameter()?),
+            [] => self.parameters.with_negatives().collect(),
+            [(Rule::name, _)] => vec![self.parameter()?],
             ref words @ [(_, first), ..] => {
                 self.rest = &self.rest[words.len()..];
                 let name = first.through(words[words.len() - 1].1);
-                std::slice::from_ref(self.parameters.require(&name, name)?)
+                vec![self.parameters.require(&name, name)?]
             }
         };
         self.expect(")")?;
-        let each = named.iter().map(|parameter| {
-            let values = (0..).zip(&parameter.values);
-            let negative = values.filter_map(|(at, value)| value.is_negative.then_some(at));
-            Condition::one_of(parameter.position, negative)
-        });
+        let count = named.iter().map(|it| it.negatives.len()).sum();
+        self.parameters.expansion.add(count, at)?;
+        let each = (named.iter()).map(|it| Condition::one_of(it.position, it.negatives.clone()));
         let any = each.reduce(|left, right| left.join(Junction::Any, right));
         Ok(any.unwrap_or_else(|| Condition::constant(false)))
     }
 
-    fn set(&mut self, parameter: &Declared<'a>) -> Result<Condition> {
+    fn set(&mut self, parameter: &'r Declared<'a>) -> Result<Condition> {
         self.expect("{")?;
-        let mut keys = vec![self.value(parameter)?];
+        let mut values = self.values(parameter)?.to_vec();
         while self.skip(",") {
-            keys.push(self.value(parameter)?);
+            values.extend(self.values(parameter)?);
         }
         self.expect("}")?;
-        keys.sort_unstable();
-        Ok(select(parameter, |key| keys.binary_search(key).is_ok()))
+        Ok(among(parameter, values, false))
     }
 
     fn pattern(&mut self, parameter: &Declared<'a>) -> Result<Condition> {
@@ -186,15 +186,23 @@ impl<'a, 'r> Reader<'a, 'r> {
         let Key::Text(pattern) = self.constant(parameter)? else {
             return at.fail(format!("LIKE is for text, and {name} holds numbers"));
         };
+        // Only the values that start as the pattern does can match.
+        let start = pattern.split(['*', '?']).next().unwrap_or_default();
+        let versus = |value: usize| match parameter.keys[value].text() {
+            text if text.starts_with(start) => Ordering::Equal,
+            text => text.cmp(start),
+        };
+        let mut values = parameter.ranking().equal(versus).to_vec();
+        self.parameters.expansion.add(values.len(), at)?;
         let pattern = WildMatch::new(&pattern);
-        let matches = |key: &Key| matches!(key, Key::Text(text) if pattern.matches(text));
-        if !parameter.keys.iter().any(matches) {
+        values.retain(|&value| pattern.matches(parameter.keys[value as usize].text()));
+        if values.is_empty() {
             (self.warnings).push(at.blame(format!("no value of {name} is like {at}")));
         }
-        Ok(select(parameter, matches))
+        Ok(among(parameter, values, false))
     }
 
-    fn comparison(&mut self, left: &Declared<'a>) -> Result<Condition> {
+    fn comparison(&mut self, left: &'r Declared<'a>) -> Result<Condition> {
         let comparison = match self.rest[0].1.as_str() {
             "=" => Comparison::Equal,
             "<>" => Comparison::Unequal,
@@ -206,11 +214,13 @@ impl<'a, 'r> Reader<'a, 'r> {
         };
         let at = self.take();
         if self.rest[0].0 != Rule::name {
-            let bound = match comparison {
-                Comparison::Equal | Comparison::Unequal => self.value(left)?,
-                _ => self.constant(left)?,
-            };
-            return Ok(select(left, |key| comparison.holds(key, &bound)));
+            if is_ordering(comparison) {
+                let bound = self.constant(left)?;
+                let versus = |value: usize| left.keys[value].cmp(&bound);
+                return Ok(left.ranking().compare(comparison, versus));
+            }
+            let values = self.values(left)?.to_vec();
+            return Ok(among(left, values, comparison == Comparison::Unequal));
         }
         let right = self.parameter()?;
         let (first, second) = (left.name, right.name);
@@ -219,12 +229,9 @@ impl<'a, 'r> Reader<'a, 'r> {
         } else if left.is_numeric() != right.is_numeric() {
             return at.fail(format!("only one of {first} and {second} holds numbers"));
         }
-        let mut keys: Vec<&Key> = left.keys.iter().chain(&right.keys).collect();
-        keys.sort_unstable();
-        let rank = |own: &Key| keys.partition_point(|key| *key < own) as i64;
-        let [left, right] = [left, right]
-            .map(|side| Number::lookup(side.position, side.keys.iter().map(rank).collect()));
-        Ok(left.compare(comparison, right))
+        (self.parameters.expansion).add(left.keys.len() + right.keys.len(), at)?;
+        let [left, right] = [left, right].map(|it| (it.position, &it.keys[..]));
+        Ok(ranking::between(left, comparison, right))
     }
 
     /// A number or a string, whichever the parameter holds.
@@ -249,41 +256,48 @@ impl<'a, 'r> Reader<'a, 'r> {
         }
     }
 
-    /// A constant that should be one of the parameter's values.
-    fn value(&mut self, parameter: &Declared<'a>) -> Result<Key> {
+    /// The positions of the values that a constant stands for. There should be one.
+    fn values(&mut self, parameter: &'r Declared<'a>) -> Result<&'r [u32]> {
         let (name, (_, at)) = (parameter.name, self.rest[0]);
         let key = self.constant(parameter)?;
-        let values = parameter.values.iter().zip(&parameter.keys);
-        let mut equal = values.filter_map(|(value, own)| (*own == key).then_some(value.name));
-        match (equal.next(), equal.next()) {
-            (Some(_), None) => {}
-            (Some(one), Some(other)) => {
-                (self.warnings).push(at.blame(format!("{at} stands for both {one} and {other}")));
+        let equal = (parameter.ranking()).equal(|value| parameter.keys[value].cmp(&key));
+        self.parameters.expansion.add(equal.len(), at)?;
+        let warning = match *equal {
+            [_] => return Ok(equal),
+            [one, other, ..] => {
+                let [one, other] = [one, other].map(|it| parameter.values[it as usize].name);
+                at.blame(format!("{at} stands for both {one} and {other}"))
             }
-            (None, _) if key.is_number() => {
-                (self.warnings).push(at.blame(format!("{name} has no value {at}")));
-            }
-            (None, _) if self.allows_unknown_values => {
-                self.warnings.push(self.unknown(parameter, at));
-            }
-            (None, _) => {
-                let mut error = self.unknown(parameter, at);
+            [] if key.is_number() => at.blame(format!("{name} has no value {at}")),
+            [] if self.allows_unknown_values => self.unknown(parameter, at, self.warnings),
+            [] => {
+                let mut error = self.unknown(parameter, at, &[]);
                 if let Some(help) = &mut error.help {
                     help.push_str("; --allow-unknown-values makes the term false, as PICT does");
                 }
                 return Err(error.into());
             }
-        }
-        Ok(key)
+        };
+        self.warnings.push(warning);
+        Ok(equal)
     }
 
-    fn unknown(&self, parameter: &Declared<'a>, string: Text<'a>) -> Diagnostic {
+    /// The message for a value that is not declared, which follows the `earlier` warnings.
+    fn unknown(
+        &self,
+        parameter: &Declared<'a>,
+        string: Text<'a>,
+        earlier: &[Diagnostic],
+    ) -> Diagnostic {
         let (options, text) = (self.parameters.options, unescaped(&string));
         let error = string.blame(format!(
             "{} has no value {}",
             parameter.name,
             inside(string)
         ));
+        if !Diagnostic::is_early(earlier) {
+            return error;
+        }
         let is_meant = |alias: &Text<'_>| options.fold(alias) == options.fold(&text);
         let mut values = parameter.values.iter();
         match values.find(|value| value.aliases.iter().any(is_meant)) {
@@ -296,9 +310,8 @@ impl<'a, 'r> Reader<'a, 'r> {
     }
 }
 
-fn select(parameter: &Declared<'_>, is_allowed: impl Fn(&Key) -> bool) -> Condition {
-    let keys = &parameter.keys;
-    Condition::select(parameter.position, keys.len(), |at| is_allowed(&keys[at]))
+fn among(parameter: &Declared<'_>, values: Vec<u32>, is_negated: bool) -> Condition {
+    Condition::among(parameter.position, parameter.keys.len(), values, is_negated)
 }
 
 /// A name or string without its brackets or quotes.

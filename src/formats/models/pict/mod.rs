@@ -61,7 +61,9 @@ pub fn read(
     for line in lines.filter(|line| !line.starts_with('#')) {
         let is_open = tokens.last().is_some_and(|last| !is(last, ";"));
         if is_open || starts_constraint(line, !tokens.is_empty()) {
-            tokens.extend(constraint::tokens(line));
+            for token in constraint::tokens(line) {
+                tokens.push(token?);
+            }
             if let Some((constraint::Rule::unclosed, rest)) = tokens.last() {
                 return rest.fail(format!("this `{}` is not closed on its line", &rest[..1]));
             }
@@ -105,6 +107,7 @@ fn starts_constraint(line: Text<'_>, follows_one: bool) -> bool {
         return head.len() == line.len() || head.contains(['[', '"']) || line.ends_with(';');
     }
     let tokens = constraint::tokens(line.part(&line.as_str()[..head.len()]));
+    let tokens: Vec<_> = tokens.map_while(Result::ok).collect();
     let is_lead = |token: &&Token<'_>| ["(", "IF", "NOT"].iter().any(|lead| is(token, lead));
     let is_function = |token| is(token, "ISNEGATIVE") || is(token, "ISPOSITIVE");
     match tokens.iter().find(|token| !is_lead(token)) {

@@ -1,10 +1,13 @@
 //! PICT's parameters: `Pay type: cash (3), card | debit, ~forged, <Other>`.
 
+use std::cell::OnceCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::PictOptions;
 use crate::error::{Diagnostic, Result};
-use crate::formats::models::limits;
+use crate::formats::models::limits::{self, Expansion};
+use crate::formats::models::ranking::Ranking;
 use crate::formats::models::words::Text;
 use crate::model::{Model, Parameter, Role};
 
@@ -15,6 +18,9 @@ pub struct Parameters<'a> {
     /// By folded name.
     positions: FxHashMap<String, usize>,
     value_count: usize,
+    /// Each parameter that has negative values.
+    with_negatives: Vec<usize>,
+    pub expansion: Expansion,
 }
 
 pub struct Declared<'a> {
@@ -23,6 +29,10 @@ pub struct Declared<'a> {
     pub values: Vec<Value<'a>>,
     /// What constraints see of each value.
     pub keys: Vec<Key>,
+    /// The positions of the negative values.
+    pub negatives: Vec<u32>,
+    /// Made when a constraint first needs it.
+    ranking: OnceCell<Ranking>,
 }
 
 #[derive(Clone)]
@@ -66,6 +76,14 @@ impl Key {
         })
     }
 
+    /// Empty for a number.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Text(text) => text,
+            Self::Number(_) => "",
+        }
+    }
+
     pub fn is_number(&self) -> bool {
         matches!(self, Self::Number(_))
     }
@@ -78,11 +96,17 @@ impl<'a> Parameters<'a> {
             all: Vec::new(),
             positions: FxHashMap::default(),
             value_count: 0,
+            with_negatives: Vec::new(),
+            expansion: Expansion::default(),
         }
     }
 
     pub fn all(&self) -> &[Declared<'a>] {
         &self.all
+    }
+
+    pub fn with_negatives(&self) -> impl Iterator<Item = &Declared<'a>> {
+        self.with_negatives.iter().map(|&at| &self.all[at])
     }
 
     pub fn get(&self, name: &str) -> Option<&Declared<'a>> {
@@ -127,14 +151,18 @@ impl<'a> Parameters<'a> {
         if values.iter().all(|value| value.is_negative) {
             return name.fail(format!("all values of {name} are negative"));
         }
-        limits::check_parameters(position + 1, name)?;
+        limits::PARAMETERS.check(position + 1, name)?;
         let names: Vec<&str> = values.iter().map(|value| value.name.as_str()).collect();
+        let negatives = (0..).zip(&values).filter(|(_, value)| value.is_negative);
         let declared = Declared {
             name,
             position,
             keys: Key::of_values(&names, self.options),
+            negatives: negatives.map(|(at, _)| at).collect(),
+            ranking: OnceCell::new(),
             values,
         };
+        (self.with_negatives).extend((!declared.negatives.is_empty()).then_some(position));
         model.parameters.push(declared.parameter(self.options));
         self.positions.insert(self.options.fold(&name), position);
         self.all.push(declared);
@@ -153,7 +181,14 @@ impl<'a> Parameters<'a> {
             let before = listed.len();
             let reused = item.strip_prefix('<').and_then(|it| it.strip_suffix('>'));
             match reused.map(|other| self.get(other)) {
-                Some(Some(other)) => listed.extend_from_slice(&other.values),
+                Some(Some(other)) => {
+                    // A copy of a long name weighs as much as many values.
+                    let names =
+                        (other.values.iter()).flat_map(|it| it.aliases.iter().chain([&it.name]));
+                    let bytes: usize = names.map(|name| name.len()).sum();
+                    self.expansion.add(bytes / size_of::<u64>(), item)?;
+                    listed.extend_from_slice(&other.values);
+                }
                 None if item.is_empty() && separator.is_whitespace() => {}
                 _ => {
                     let doubt = doubt(item, reused.is_some(), list);
@@ -163,7 +198,7 @@ impl<'a> Parameters<'a> {
             }
             let names = listed[before..].iter().map(|it| 1 + it.aliases.len());
             self.value_count += names.sum::<usize>();
-            limits::check_values(self.value_count, item)?;
+            limits::VALUES.check(self.value_count, item)?;
         }
         Ok(distinct(name, listed, warnings))
     }
@@ -183,9 +218,22 @@ fn doubt(item: Text<'_>, is_reuse: bool, list: Text<'_>) -> Option<String> {
         Some("the separator that ends this line adds an empty value".into())
     } else if item.ends_with(';') || (item.len() == list.len() && item.contains(';')) {
         Some(format!("all of {item} is one value, `;` included"))
+    } else if is_range(&item) {
+        Some(format!(
+            "all of {item} is one value, since PICT has no ranges"
+        ))
     } else {
         None
     }
+}
+
+fn is_range(item: &str) -> bool {
+    let ends = item.split_once("..");
+    ends.is_some_and(|(least, most)| {
+        [least, most]
+            .iter()
+            .all(|end| end.trim().parse::<i64>().is_ok())
+    })
 }
 
 /// Makes each printed name stand for one value. A repeated value adds its weight to the first.
@@ -247,6 +295,16 @@ impl Declared<'_> {
         self.keys[0].is_number()
     }
 
+    pub fn ranking(&self) -> &Ranking {
+        self.ranking.get_or_init(|| {
+            let whole = self.values.iter().map(|value| value.name.parse().ok());
+            match whole.collect() {
+                Some(numbers) => Ranking::of_numbers(self.position, numbers),
+                None => Ranking::new(self.position, self.keys.len(), |at| &self.keys[at]),
+            }
+        })
+    }
+
     /// Negative values keep their prefix, as PICT prints them.
     fn parameter(&self, options: PictOptions) -> Parameter {
         let printed = |value: &Value<'_>, name: &Text<'_>| {
@@ -258,8 +316,8 @@ impl Declared<'_> {
         for (position, value) in (0..).zip(&self.values) {
             let aliases = value.aliases.iter();
             (parameter.aliases).extend(aliases.map(|alias| (position, printed(value, alias))));
-            (parameter.negative).extend(value.is_negative.then_some(position));
         }
+        parameter.negative.clone_from(&self.negatives);
         let weights = self.values.iter().map(|value| value.weight);
         if weights.clone().min() != weights.clone().max() {
             parameter.weights = weights.collect();

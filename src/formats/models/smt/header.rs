@@ -17,18 +17,16 @@ use crate::formats::models::words::Text;
 pub fn read(text: Text<'_>) -> Result<Vec<(Text<'_>, Vec<String>)>> {
     let comments = text.filled_lines().take_while(|line| line.starts_with(';'));
     let lines = comments.filter_map(|line| Some(line.part(line.as_str().strip_prefix(";;")?)));
-    let entries = lines.filter_map(|line| {
-        let entries = line.words().map(|word| word.split_at_first('='));
-        entries.collect::<Option<Vec<_>>>()
-    });
-    let mut entries = entries.filter(|entries| !entries.is_empty());
+    let lists = lines.filter(|line| !line.is_empty() && line.words().all(|it| it.contains('=')));
+    let mut entries = lists.map(|line| line.words().filter_map(|word| word.split_at_first('=')));
     let mut features = Vec::new();
     let mut positions = FxHashMap::default();
     let mut total = 0;
-    for (name, count) in entries.next().unwrap_or_default() {
+    for (name, count) in entries.next().into_iter().flatten() {
+        limits::PARAMETERS.check(features.len() + 1, name)?;
         let values = range(name, 0, count.integer()?.saturating_sub(1), 1)?;
         total += values.len();
-        limits::check_values(total, name)?;
+        limits::VALUES.check(total, name)?;
         positions.insert(name.as_str(), features.len());
         features.push((name, values));
     }

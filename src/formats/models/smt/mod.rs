@@ -9,6 +9,8 @@ use rustc_hash::FxHashMap;
 
 use self::term::{BOOL, MAX_WIDTH, Table, Term};
 use super::declarations::Declarations;
+use super::limits::Expansion;
+use super::tokens;
 use super::words::Text;
 use crate::error::{Diagnostic, Result, Source};
 use crate::model::{self, Model, Parameter, Role};
@@ -19,8 +21,6 @@ struct Grammar;
 
 /// The widest vector that the comment lines need not list, since each of its numbers is a value.
 const MAX_UNLISTED_WIDTH: u32 = 16;
-/// The most numbers that all terms together may hold. Each costs time.
-const MAX_NUMBERS: usize = 100_000_000;
 
 pub fn read(source: &Arc<Source>) -> Result<Model> {
     let text = Text::of(source);
@@ -32,13 +32,10 @@ pub fn read(source: &Arc<Source>) -> Result<Model> {
         let parameter = Parameter::new(&*name, values);
         (reader.declared).add(name, parameter, false, &mut reader.model)?;
     }
-    let tokens = text.tokens::<Grammar, _>(Rule::tokens);
-    let tokens: Vec<_> = tokens.into_iter().map(|(_, token)| token).collect();
-    let mut rest = &tokens[..];
-    while !rest.is_empty() {
-        let (command, after) = rest.split_at(command_length(rest)?);
-        reader.command(command)?;
-        rest = after;
+    let tokens = tokens::of::<Grammar, _>(text, Rule::tokens);
+    let mut tokens = tokens.map(|token| token.map(|(_, text)| text));
+    while let Some(first) = tokens.next() {
+        reader.command(&command(first?, &mut tokens)?)?;
     }
     if let Some(name) = (names.iter()).find(|name| !reader.symbols.contains_key(name.as_str())) {
         return name.fail(format!("{name} is never declared"));
@@ -49,18 +46,24 @@ pub fn read(source: &Arc<Source>) -> Result<Model> {
     Ok(reader.model)
 }
 
-/// How many tokens the first command has, with its parentheses.
-fn command_length(tokens: &[Text<'_>]) -> Result<usize> {
-    let first = tokens[0];
+/// The tokens of the command that starts with `first`, its parentheses included.
+fn command<'a>(
+    first: Text<'a>,
+    rest: impl Iterator<Item = Result<Text<'a>>>,
+) -> Result<Vec<Text<'a>>> {
     if &*first != "(" {
         return first.fail(format!("expected `(`, found {first}"));
     }
-    let mut depth = 0;
-    let end = tokens.iter().position(|token| {
-        depth += i32::from(&**token == "(") - i32::from(&**token == ")");
-        depth == 0
-    });
-    end.map_or_else(|| first.fail("this `(` is never closed"), |end| Ok(end + 1))
+    let (mut tokens, mut depth) = (vec![first], 1);
+    for token in rest {
+        let token = token?;
+        tokens.push(token);
+        depth += i32::from(&*token == "(") - i32::from(&*token == ")");
+        if depth == 0 {
+            return Ok(tokens);
+        }
+    }
+    first.fail("this `(` is never closed")
 }
 
 #[derive(Default)]
@@ -69,7 +72,6 @@ struct Reader<'a> {
     declared: Declarations<'a>,
     has_header: bool,
     symbols: FxHashMap<&'a str, Table>,
-    numbers: usize,
 }
 
 /// A function that waits for its arguments.
@@ -97,6 +99,7 @@ impl<'a> Reader<'a> {
             }
             ["assert", _, ..] => {
                 let term = self.term(&tokens[2..], &words[2..])?;
+                self.declared.expansion.add(term.size(), whole)?;
                 if !term.is_always_true() {
                     self.model.rules.push(model::Rule {
                         expr: term.into_condition(tokens[1])?.finish(),
@@ -122,7 +125,7 @@ impl<'a> Reader<'a> {
             is_bit.then(|| vector.map(BOOL, |number| number >> bit & 1))
         });
         let table = bit.map_or_else(|| self.feature(name, width), Ok)?;
-        self.spend(table.numbers.len(), name)?;
+        self.declared.expansion.add(table.numbers.len(), name)?;
         match self.symbols.insert(name.as_str(), table) {
             Some(_) => name.fail(format!("{name} is declared twice")),
             None => Ok(()),
@@ -152,11 +155,7 @@ impl<'a> Reader<'a> {
         if count as u64 > room {
             return name.fail(format!("the sort of {name} cannot hold its {count} values"));
         }
-        Ok(Table {
-            parameter: Some(feature.position),
-            numbers: (0..count as i64).collect(),
-            width,
-        })
+        Ok(Table::positions(feature.position, count, width))
     }
 
     /// Evaluates the one term that stands before the `)` that ends the tokens.
@@ -186,12 +185,15 @@ impl<'a> Reader<'a> {
                     calls.push(call(name, None));
                     (2, None)
                 }
-                [")", ..] if !calls.is_empty() => (1, calls.pop().map(Call::finish).transpose()?),
+                [")", ..] if !calls.is_empty() => {
+                    let finish = |call: Call<'_>| call.finish(&self.declared.expansion);
+                    (1, calls.pop().map(finish).transpose()?)
+                }
                 _ => (1, Some(self.atom(token)?)),
             };
             at += length;
             let Some(term) = term else { continue };
-            self.spend(term.size(), token)?;
+
             match calls.last_mut() {
                 Some(call) => call.arguments.push(term),
                 None if at + 1 == tokens.len() => return Ok(term),
@@ -230,22 +232,12 @@ impl<'a> Reader<'a> {
         }
         Ok(Term::Table(Table::constant(wrapped as i64, width)))
     }
-
-    fn spend(&mut self, numbers: usize, at: Text<'_>) -> Result<()> {
-        self.numbers += numbers;
-        if self.numbers > MAX_NUMBERS {
-            return at.fail(format!(
-                "the terms up to here take more than the limit of {MAX_NUMBERS} values in all"
-            ));
-        }
-        Ok(())
-    }
 }
 
 impl Call<'_> {
-    fn finish(mut self) -> Result<Term> {
+    fn finish(mut self, expansion: &Expansion) -> Result<Term> {
         let Some(bits) = self.added_bits else {
-            return Term::apply(self.name, self.arguments);
+            return Term::apply(self.name, self.arguments, expansion);
         };
         match self.arguments.pop().filter(|_| self.arguments.is_empty()) {
             Some(vector) => vector.extended(bits, self.name),

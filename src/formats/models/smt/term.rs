@@ -3,13 +3,16 @@
 //! A term over at most one feature is kept as the table of its values. Most assertions in Baital's
 //! files only tie a feature to its own bits or bound it by its size, and so vanish.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::error::Result;
 use crate::formats::models::boolean::{Boolean, Connective};
 use crate::formats::models::condition::Condition;
 use crate::formats::models::infix::Language;
+use crate::formats::models::limits::{Expansion, MOST_LISTED};
 use crate::formats::models::number::Number;
+use crate::formats::models::ranking::Ranking;
 use crate::formats::models::words::Text;
 use crate::model::{Arithmetic, Comparison};
 
@@ -31,6 +34,8 @@ pub struct Table {
     /// By the position of the parameter's value.
     pub numbers: Arc<[i64]>,
     pub width: u32,
+    /// Set for a feature of many values, where a new table for each comparison would be slow.
+    ranking: Option<Rc<Ranking>>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +52,19 @@ impl Table {
             parameter: None,
             numbers: [number].into(),
             width,
+            ranking: None,
+        }
+    }
+
+    /// A feature itself.
+    pub fn positions(parameter: usize, count: usize, width: u32) -> Self {
+        let numbers: Arc<[i64]> = (0..count as i64).collect();
+        let ranking = || Rc::new(Ranking::of_numbers(parameter, Arc::clone(&numbers)));
+        Self {
+            parameter: Some(parameter),
+            ranking: (count > MOST_LISTED).then(ranking),
+            numbers,
+            width,
         }
     }
 
@@ -55,7 +73,19 @@ impl Table {
             parameter: self.parameter,
             numbers: self.numbers.iter().copied().map(change).collect(),
             width,
+            ranking: None,
         }
+    }
+
+    /// The comparison of a feature of many values with a constant; none for other operands.
+    fn compare_ranked(&self, comparison: Comparison, other: &Self) -> Option<Term> {
+        let ranking = self.ranking.as_ref()?;
+        let bound = other.parameter.is_none().then(|| other.numbers[0])?;
+        let condition = ranking.compare(comparison, |value| (value as i64).cmp(&bound));
+        Some(match condition.truth() {
+            Some(truth) => Term::Table(Self::constant(truth.into(), BOOL)),
+            None => Term::Condition(condition),
+        })
     }
 
     /// None if the two depend on different parameters.
@@ -83,6 +113,7 @@ impl Table {
             parameter,
             numbers: numbers.collect(),
             width: if is_vector { self.width } else { BOOL },
+            ranking: None,
         })
     }
 }
@@ -146,7 +177,7 @@ impl Term {
     }
 
     /// Applies the function called `name`.
-    pub fn apply(name: Text<'_>, mut arguments: Vec<Self>) -> Result<Self> {
+    pub fn apply(name: Text<'_>, mut arguments: Vec<Self>, expansion: &Expansion) -> Result<Self> {
         let (operator, is_chain) = match &*name {
             "not" if arguments.len() == 1 => {
                 arguments.push(Self::Table(Table::constant(0, BOOL)));
@@ -174,14 +205,20 @@ impl Term {
         let fits = is_chain || arguments.len() == 2;
         let mut arguments = arguments.into_iter();
         match arguments.next().filter(|_| fits) {
-            Some(first) => {
-                arguments.try_fold(first, |left, right| left.join(operator, name, right))
-            }
+            Some(first) => arguments.try_fold(first, |left, right| {
+                left.join(operator, name, right, expansion)
+            }),
             None => name.fail(format!("{name} takes two arguments")),
         }
     }
 
-    fn join(self, operator: Operator, at: Text<'_>, right: Self) -> Result<Self> {
+    fn join(
+        self,
+        operator: Operator,
+        at: Text<'_>,
+        right: Self,
+        expansion: &Expansion,
+    ) -> Result<Self> {
         let width = self.width();
         let suits = match operator {
             Operator::Connect(_) => width == BOOL,
@@ -193,6 +230,13 @@ impl Term {
                 "the arguments of {at} are of the wrong sort or width"
             ));
         }
+        if let (Self::Table(left), Operator::Compare(comparison), Self::Table(right)) =
+            (&self, operator, &right)
+            && let Some(term) = left.compare_ranked(comparison, right)
+        {
+            return Ok(term);
+        }
+        expansion.add(self.size().max(right.size()), at)?;
         if let (Self::Table(left), Self::Table(right)) = (&self, &right)
             && let Some(table) = left.combine(operator, right)
         {

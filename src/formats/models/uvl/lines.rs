@@ -1,9 +1,8 @@
 //! UVL text as lines of tokens. A line goes on while a bracket is open.
 
-use pest::Parser;
-
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::formats::models::words::Text;
+use crate::formats::models::{limits, tokens};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "grammar/uvl.pest"]
@@ -69,37 +68,41 @@ pub fn text_of<'a>(tokens: &[Token<'a>]) -> Text<'a> {
     tokens[0].text.through(tokens[tokens.len() - 1].text)
 }
 
-/// The lines that hold tokens.
-pub fn split(text: Text<'_>) -> Result<Vec<Line<'_>>> {
-    let pairs = Grammar::parse(Rule::file, text.as_str())
-        .map_err(|error| Error::Internal(format!("the UVL tokens match any text, yet: {error}")))?;
-    let mut lines: Vec<Line<'_>> = Vec::new();
+/// Hands over each line that holds tokens.
+pub fn for_each<'a>(text: Text<'a>, mut take: impl FnMut(Line<'a>) -> Result<()>) -> Result<()> {
+    let is_blank = |letter: char| letter.is_whitespace() && !matches!(letter, '\n' | '\r');
+    let margin = text.len() - text.trim_start_matches(is_blank).len();
+    let mut line = Line {
+        indent: &text.as_str()[..margin],
+        tokens: Vec::new(),
+    };
+    let mut take = |line: Line<'a>| {
+        if line.tokens.is_empty() {
+            Ok(())
+        } else {
+            take(line)
+        }
+    };
     let mut open: Vec<Text<'_>> = Vec::new();
-    let mut indent = None;
-    for pair in pairs.flat_map(pest::iterators::Pair::into_inner) {
-        let token = Token {
-            kind: pair.as_rule(),
-            text: text.part(pair.as_str()),
-        };
-        match token.kind {
-            Rule::indent if open.is_empty() => indent = Some(pair.as_str()),
-            Rule::indent | Rule::EOI => {}
-            Rule::open_comment => return token.text.fail("this comment is never closed"),
+    for token in tokens::of::<Grammar, _>(text, Rule::tokens) {
+        let (kind, text) = token?;
+        match kind {
+            Rule::indent if open.is_empty() => {
+                let (indent, tokens) = (text.as_str(), Vec::new());
+                take(std::mem::replace(&mut line, Line { indent, tokens }))?;
+            }
+            Rule::indent => {}
+            Rule::open_comment => return text.fail("this comment is never closed"),
             _ => {
-                follow_brackets(token, &mut open)?;
-                lines.extend(indent.take().map(|indent| Line {
-                    indent,
-                    tokens: Vec::new(),
-                }));
-                if let Some(line) = lines.last_mut() {
-                    line.tokens.push(token);
-                }
+                follow_brackets(Token { kind, text }, &mut open)?;
+                line.tokens.push(Token { kind, text });
             }
         }
     }
-    open.pop().map_or(Ok(lines), |bracket| {
-        bracket.fail(format!("this {bracket} is never closed"))
-    })
+    match open.pop() {
+        Some(bracket) => bracket.fail(format!("this {bracket} is never closed")),
+        None => take(line),
+    }
 }
 
 fn follow_brackets<'a>(token: Token<'a>, open: &mut Vec<Text<'a>>) -> Result<()> {
@@ -112,7 +115,7 @@ fn follow_brackets<'a>(token: Token<'a>, open: &mut Vec<Text<'a>>) -> Result<()>
         },
         _ => {}
     }
-    Ok(())
+    limits::OPEN_BRACKETS.check(open.len(), text)
 }
 
 /// The items of a list that the tokens are, if they are one pair of these brackets round it.

@@ -15,102 +15,123 @@ use crate::model::Model;
 /// Reads a feature model.
 pub fn read(source: &Arc<Source>, cover: Option<Cover>) -> Result<Model> {
     let text = Text::of(source);
-    let lines = lines::split(text)?;
-    let margin = lines.first().map(|first| first.indent);
-    let is_heading = |line: &Line<'_>| {
-        let keywords = ["namespace", "include", "imports", "features", "constraints"];
-        Some(line.indent) == margin && keywords.contains(&line.tokens[0].text.as_str())
-    };
     let mut reader = Reader::default();
-    for section in lines.chunk_by(|_, next| !is_heading(next)) {
-        reader.section(&section[0], &section[1..])?;
-    }
+    lines::for_each(text, |line| reader.line(line))?;
+    reader.end_group("")?;
     let mut tree = reader.tree;
     for tokens in reader.constraints {
-        tree.add_constraint(constraint::read(tokens, &tree)?, text_of(tokens));
+        tree.add_constraint(constraint::read(&tokens, &tree)?, text_of(&tokens));
     }
     tree.into_model(cover, text.trimmed())
 }
 
 #[derive(Default)]
 struct Reader<'a> {
+    /// The section that is being read, and the indentation of every heading.
+    section: Option<(Section, &'a str)>,
     tree: FeatureTree<'a>,
+    /// The lines above that the next may stand under, each with its indentation.
+    ancestors: Vec<(&'a str, Node<'a>)>,
     /// Read last, since an attribute's constraint may name a later feature.
-    constraints: Vec<&'a [Token<'a>]>,
+    constraints: Vec<Vec<Token<'a>>>,
+}
+
+#[derive(Clone, Copy)]
+enum Section {
+    Features,
+    Constraints,
+    Imports,
+    /// The namespace, or the levels that a file includes, which matter only where it uses them.
+    Unused,
 }
 
 /// What a line of the tree declares. The two kinds alternate from level to level.
 #[derive(Clone, Copy)]
-enum Node {
+enum Node<'a> {
     Feature(usize),
-    Group(GroupId),
+    Group(GroupId, Text<'a>),
 }
 
 impl<'a> Reader<'a> {
-    fn section(&mut self, heading: &Line<'a>, body: &'a [Line<'a>]) -> Result<()> {
-        let text = text_of(&heading.tokens);
-        match (heading.tokens[0].text.as_str(), heading.tokens.len()) {
-            ("features", 1) => self.features(body)?,
-            ("constraints", 1) => self
-                .constraints
-                .extend(body.iter().map(|line| &line.tokens[..])),
-            ("imports", 1) if !body.is_empty() => {
-                return text_of(&body[0].tokens).advise(
+    fn line(&mut self, line: Line<'a>) -> Result<()> {
+        let (first, text) = (line.tokens[0].text.as_str(), text_of(&line.tokens));
+        let is_keyword =
+            ["namespace", "include", "imports", "features", "constraints"].contains(&first);
+        let Some((section, margin)) =
+            (self.section).filter(|&(_, margin)| !is_keyword || line.indent != margin)
+        else {
+            self.end_group("")?;
+            self.ancestors.clear();
+            let section = match (first, line.tokens.len()) {
+                ("features", 1) => Section::Features,
+                ("constraints", 1) => Section::Constraints,
+                ("imports", 1) => Section::Imports,
+                ("include", 1) | ("namespace", _) => Section::Unused,
+                _ => return not_a_heading(text),
+            };
+            self.section = Some((section, line.indent));
+            return Ok(());
+        };
+        match section {
+            Section::Features => self.node(&line)?,
+            Section::Constraints => self.constraints.push(line.tokens),
+            Section::Imports => {
+                return text.advise(
                     "imports of other UVL files are not supported",
                     "copy the imported features into this file",
                 );
             }
-            // The levels that a file includes matter only where it uses them.
-            ("include" | "imports", 1) | ("namespace", _) => {
-                if let Some(stray) = body.iter().find(|line| line.indent == heading.indent) {
-                    return not_a_heading(text_of(&stray.tokens));
-                }
-            }
-            _ => return not_a_heading(text),
+            Section::Unused if line.indent == margin => return not_a_heading(text),
+            Section::Unused => {}
         }
         Ok(())
     }
 
-    fn features(&mut self, lines: &'a [Line<'a>]) -> Result<()> {
-        let mut ancestors: Vec<(&str, Node)> = Vec::new();
-        for (position, line) in lines.iter().enumerate() {
-            let text = text_of(&line.tokens);
-            let mut sibling = None;
-            while let Some((indent, _)) =
-                ancestors.pop_if(|(outer, _)| !is_deeper(line.indent, outer))
-            {
-                sibling = Some(indent);
+    /// Refuses a group on the last line, unless the next, with this indentation, stands under it.
+    fn end_group(&self, next: &str) -> Result<()> {
+        match self.ancestors.last() {
+            Some(&(indent, Node::Group(_, text))) if !is_deeper(next, indent) => {
+                text.fail("this group has no features indented below it")
             }
-            if sibling.is_some_and(|indent| indent != line.indent) {
-                return text.advise(
-                    "this line's indentation matches no level above it",
-                    "indent with tabs alone or blanks alone, and end the tree with `constraints`",
-                );
-            }
-            let node = match ancestors.last() {
-                None => Node::Feature(self.feature(&line.tokens, None)?),
-                Some(&(_, Node::Group(group))) => {
-                    Node::Feature(self.feature(&line.tokens, Some(group))?)
-                }
-                Some(&(_, Node::Feature(parent))) => {
-                    let Some(choice) = read_choice(&line.tokens)? else {
-                        return text.advise(format!("expected a group, found {text}"), "below a feature comes `mandatory`, `optional`, `or`, `alternative` or `[n..m]`");
-                    };
-                    if !lines
-                        .get(position + 1)
-                        .is_some_and(|next| is_deeper(next.indent, line.indent))
-                    {
-                        return text.fail("this group has no features indented below it");
-                    }
-                    Node::Group(self.tree.add_group(parent, choice, text))
-                }
-            };
-            ancestors.push((line.indent, node));
+            _ => Ok(()),
         }
+    }
+
+    fn node(&mut self, line: &Line<'a>) -> Result<()> {
+        self.end_group(line.indent)?;
+        let text = text_of(&line.tokens);
+        let mut sibling = None;
+        while let Some((indent, _)) =
+            (self.ancestors).pop_if(|(outer, _)| !is_deeper(line.indent, outer))
+        {
+            sibling = Some(indent);
+        }
+        if sibling.is_some_and(|indent| indent != line.indent) {
+            return text.advise(
+                "this line's indentation matches no level above it",
+                "indent with tabs alone or blanks alone, and end the tree with `constraints`",
+            );
+        }
+        let node = match self.ancestors.last() {
+            None => Node::Feature(self.feature(&line.tokens, None)?),
+            Some(&(_, Node::Group(group, _))) => {
+                Node::Feature(self.feature(&line.tokens, Some(group))?)
+            }
+            Some(&(_, Node::Feature(parent))) => {
+                let Some(choice) = read_choice(&line.tokens)? else {
+                    return text.advise(
+                        format!("expected a group, found {text}"),
+                        "below a feature comes `mandatory`, `optional`, `or`, `alternative` or `[n..m]`",
+                    );
+                };
+                Node::Group(self.tree.add_group(parent, choice, text), text)
+            }
+        };
+        self.ancestors.push((line.indent, node));
         Ok(())
     }
 
-    fn feature(&mut self, tokens: &'a [Token<'a>], group: Option<GroupId>) -> Result<usize> {
+    fn feature(&mut self, tokens: &[Token<'a>], group: Option<GroupId>) -> Result<usize> {
         if read_choice(tokens)?.is_some() {
             let text = text_of(tokens);
             return text.advise(
@@ -156,7 +177,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Keeps an attribute's constraints, and tells whether it makes its feature abstract.
-    fn attribute(&mut self, tokens: &'a [Token<'a>]) -> Result<bool> {
+    fn attribute(&mut self, tokens: &[Token<'a>]) -> Result<bool> {
         let (key, value) = (tokens[0], &tokens[1..]);
         let malformed = |expected: &str| text_of(tokens).fail(format!("expected {expected}"));
         match (key.text.as_str(), value) {
@@ -168,9 +189,9 @@ impl<'a> Reader<'a> {
                 return malformed("`abstract`, `abstract true` or `abstract false`");
             }
             ("constraint", []) => return malformed("a constraint after `constraint`"),
-            ("constraint", _) => self.constraints.push(value),
+            ("constraint", _) => self.constraints.push(value.to_vec()),
             ("constraints", _) => match items(value, "[") {
-                Some(list) => self.constraints.extend(list),
+                Some(list) => self.constraints.extend(list.into_iter().map(Vec::from)),
                 None => return malformed("`constraints [A, B, ...]`"),
             },
             _ if value

@@ -1,75 +1,124 @@
 //! Writes the two formats that hold nothing but clauses: DIMACS and CASA.
 
+use std::fmt::Write;
+use std::ops::RangeInclusive;
+
 use super::{WrittenModel, note_on_shown, plain};
-use crate::error::{Diagnostic, Result};
+use crate::error::Result;
 use crate::formats::models::declarations::truth;
-use crate::limits::MAX_LITERALS;
 use crate::logic::encode::{encode, encode_without_helpers};
 use crate::model::{Expr, Model, Parameter, Role};
+
+/// Up to this many values, a clause for each pair keeps them apart, and no variable is added.
+const MOST_PAIRED: usize = 256;
 
 /// A two-valued column is one variable. Any other has a variable for each value, exactly one of
 /// which is true.
 pub fn dimacs(model: &Model) -> Result<WrittenModel> {
     let formula = encode(model)?.formula;
     let layout = &formula.layout;
-    let sizes = (0..layout.columns() as u32).map(|column| layout.size(column));
-    if sizes.map(|size| size * size).sum::<usize>() > MAX_LITERALS {
-        let message = format!("the values need more than {MAX_LITERALS} literals as clauses");
-        return Err(Diagnostic::new(message).into());
-    }
+    let size = |column: usize| layout.size(column as u32);
+    let variables = |column| {
+        if size(column) == 2 {
+            1
+        } else {
+            size(column) as i64
+        }
+    };
+    let mut cnf = Cnf {
+        variables: (0..layout.columns()).map(variables).sum(),
+        ..Cnf::default()
+    };
     // By value, the literal that says a row holds it.
     let mut literals: Vec<i64> = Vec::new();
-    let (mut lines, mut clauses, mut covered) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut variables, mut is_renamed) = (0, false);
+    let (mut text, mut covered) = (String::new(), Vec::new());
+    let (mut last, mut is_renamed) = (0, false);
     for column in 0..layout.columns() {
-        let (parameter, size) = (model.parameters.get(column), layout.size(column as u32));
-        let first = variables + 1;
-        if size == 2 {
-            variables += 1;
-            let sign = if parameter.and_then(true_value) == Some(0) {
-                1
-            } else {
-                -1
-            };
+        let (parameter, first) = (model.parameters.get(column), last + 1);
+        last += variables(column);
+        let true_value = parameter.and_then(true_value);
+        if size(column) == 2 {
+            let sign = if true_value == Some(0) { 1 } else { -1 };
             literals.extend([sign * first, -sign * first]);
         } else {
-            variables += size as i64;
-            literals.extend(first..=variables);
-            clauses.push(line(first..=variables));
-            for later in first..=variables {
-                clauses.extend((first..later).map(|earlier| line([-earlier, -later])));
-            }
+            literals.extend(first..=last);
+            cnf.add_exactly_one(first..=last);
         }
         let Some(parameter) = parameter else { continue };
-        let values = parameter.values.iter().skip(usize::from(size == 2));
+        is_renamed |= true_value.is_none();
+        let values = parameter.values.iter().skip(usize::from(size(column) == 2));
         for (variable, value) in (first..).zip(values) {
-            let name = &parameter.name;
-            is_renamed |= true_value(parameter).is_none();
-            lines.push(match true_value(parameter) {
-                Some(_) => format!("c {variable} {name}"),
-                None => format!("c {variable} {name}={value}"),
-            });
+            let name = match true_value {
+                Some(_) => parameter.name.clone(),
+                None => format!("{}={value}", parameter.name),
+            };
+            // A line end would end the comment.
+            let _ = writeln!(text, "c {variable} {}", name.replace(['\n', '\r'], " "));
             covered.extend((parameter.role == Role::Covered).then_some(variable));
         }
     }
-    clauses.extend(formula.clauses.iter().map(|clause| {
-        line(clause.iter().map(|literal| {
+    for clause in formula.clauses.iter() {
+        cnf.add(clause.iter().map(|literal| {
             literals[literal.value() as usize] * if literal.is_negative() { -1 } else { 1 }
-        }))
-    }));
-    if covered.len() < variables as usize {
-        lines.push(format!("c ind {}", line(covered)));
+        }));
     }
-    lines.push(format!("p cnf {variables} {}", clauses.len()));
-    lines.append(&mut clauses);
+    if covered.len() < cnf.variables as usize {
+        text.push_str("c ind ");
+        write_line(&mut text, covered);
+    }
+    let _ = writeln!(text, "p cnf {} {}", cnf.variables, cnf.clauses);
+    cnf.lines.insert_str(0, &text);
     let note =
         "values become variables named `parameter=value`, of which a two-valued parameter has one";
     let notes = is_renamed.then(|| note.to_owned()).into_iter();
     Ok(WrittenModel {
-        text: lines.join("\n") + "\n",
+        text: cnf.lines,
         constraints: None,
         notes: notes.chain(note_on_shown(model)).collect(),
     })
+}
+
+#[derive(Default)]
+struct Cnf {
+    variables: i64,
+    clauses: usize,
+    lines: String,
+}
+
+impl Cnf {
+    fn add(&mut self, literals: impl IntoIterator<Item = i64>) {
+        self.clauses += 1;
+        write_line(&mut self.lines, literals);
+    }
+
+    fn add_exactly_one(&mut self, variables: RangeInclusive<i64>) {
+        self.add(variables.clone());
+        let (first, last) = variables.into_inner();
+        if last - first < MOST_PAIRED as i64 {
+            for later in first..=last {
+                (first..later).for_each(|earlier| self.add([-earlier, -later]));
+            }
+            return;
+        }
+        // Each new variable is true exactly when one so far is, so the count of solutions stays.
+        let mut before = first;
+        for next in first + 1..=last {
+            self.variables += 1;
+            let so_far = self.variables;
+            self.add([-before, -next]);
+            self.add([-before, so_far]);
+            self.add([-next, so_far]);
+            self.add([before, next, -so_far]);
+            before = so_far;
+        }
+    }
+}
+
+fn write_line(text: &mut String, literals: impl IntoIterator<Item = i64>) {
+    for literal in literals {
+        let _ = write!(text, "{literal} ");
+    }
+    text.push_str("0\n");
 }
 
 /// The position of the value that says "yes", if the parameter is Boolean.
@@ -80,11 +129,6 @@ fn true_value(parameter: &Parameter) -> Option<usize> {
     };
     let (first, second) = (truth(first)?, truth(second)?);
     (first != second).then_some(usize::from(second))
-}
-
-fn line(literals: impl IntoIterator<Item = i64>) -> String {
-    let words = literals.into_iter().chain([0]).map(|it| it.to_string());
-    words.collect::<Vec<_>>().join(" ")
 }
 
 /// CASA would cover helper columns, so every rule is multiplied out.

@@ -1,6 +1,8 @@
 //! Writes FastCA's text. Clauses keep to the narrow form that FastCA itself reads.
 
-use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{WrittenModel, note_on_shown, plain};
 use crate::error::Result;
@@ -16,6 +18,7 @@ pub fn write(model: &Model) -> Result<WrittenModel> {
     let writer = Writer {
         model,
         names: model.parameters.iter().map(|it| &*it.name).collect(),
+        spells: RefCell::default(),
     };
     let rules = plain::rules(model, &|expr| writer.can_spell(expr))?;
     let constraints = plain::conjuncts(&rules).into_iter();
@@ -52,12 +55,13 @@ fn declaration(parameter: &Parameter) -> String {
     } else {
         "enum"
     };
+    let base_choices: FxHashSet<_> = parameter.base_choices.iter().collect();
     let list = |is_invalid: bool| {
         let values = (0..).zip(&parameter.values);
-        let chosen = values.filter(|(at, _)| parameter.negative.contains(at) == is_invalid);
+        let chosen = values.filter(|(at, _)| parameter.is_negative(*at) == is_invalid);
         let spelt = chosen.map(|(at, value)| match value {
             _ if parameter.blank == Some(at) => BLANK.to_owned(),
-            _ if parameter.base_choices.contains(&at) => format!("[{value}]"),
+            _ if base_choices.contains(&at) => format!("[{value}]"),
             _ => value.clone(),
         });
         spelt.collect::<Vec<_>>().join(", ")
@@ -74,6 +78,8 @@ fn declaration(parameter: &Parameter) -> String {
 struct Writer<'a> {
     model: &'a Model,
     names: FxHashSet<&'a str>,
+    /// By parameter and the address of a table of numbers, whether its values spell those.
+    spells: RefCell<FxHashMap<(usize, *const i64), bool>>,
 }
 
 impl Writer<'_> {
@@ -133,7 +139,12 @@ impl Writer<'_> {
             Term::Number(_) => true,
             Term::Lookup(parameter, numbers) => {
                 let values = self.model.parameters[*parameter].values.iter();
-                (values.map(|value| value.parse().ok())).eq(numbers.iter().copied().map(Some))
+                let spells =
+                    || (values.map(|it| it.parse().ok())).eq(numbers.iter().copied().map(Some));
+                let mut known = self.spells.borrow_mut();
+                *known
+                    .entry((*parameter, numbers.as_ptr()))
+                    .or_insert_with(spells)
             }
             Term::Apply(_, left, right) => self.is_literal(left) && self.is_literal(right),
         }

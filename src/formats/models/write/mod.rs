@@ -4,11 +4,10 @@ mod clauses;
 mod fastca;
 mod pict;
 mod plain;
+mod proof;
 
-use std::collections::BTreeSet;
-
-use super::{ModelFormat, ReadOptions, parse_model};
-use crate::error::{Diagnostic, Error, Result, Source, shortened};
+use super::ModelFormat;
+use crate::error::{Diagnostic, Result};
 use crate::model::{Model, Parameter, Role};
 
 /// A model as text.
@@ -38,7 +37,7 @@ pub fn write_model(model: &Model, format: ModelFormat) -> Result<WrittenModel> {
     refuse_losses(model, format)?;
     let mut written = write(model)?;
     if matches!(format, ModelFormat::Fastca | ModelFormat::Pict) {
-        check_spelling(model, &written.text, format)?;
+        proof::read_back(model, &written.text, format)?;
     }
     let strength = model.strength.filter(|&strength| strength != 2);
     if let Some(strength) = strength.filter(|_| format != ModelFormat::Casa) {
@@ -51,8 +50,7 @@ pub fn write_model(model: &Model, format: ModelFormat) -> Result<WrittenModel> {
 fn refuse_losses(model: &Model, format: ModelFormat) -> Result<()> {
     let (fastca, pict) = (format == ModelFormat::Fastca, format == ModelFormat::Pict);
     let any = |has: &dyn Fn(&Parameter) -> bool| model.parameters.iter().any(has);
-    let is_result = |it: &Parameter| pict && it.role == Role::Shown && it.name.starts_with('$');
-    let has_uncovered = any(&|it| it.role != Role::Covered && !is_result(it));
+    let has_uncovered = any(&|it| it.role != Role::Covered && !(pict && it.is_result()));
     let uncovered = "parameters that are not covered (--cover all covers them)";
     let features = [
         ("required rows", !model.patterns.is_empty(), fastca),
@@ -96,61 +94,6 @@ fn refuse_losses(model: &Model, format: ModelFormat) -> Result<()> {
     let message = format!("a {format} model cannot express {}", lost.join(", or "));
     let help = "choose another format, or take that out of the model";
     Err(Diagnostic::new(message).help(help).into())
-}
-
-/// Neither text format can quote a declaration, so its own reader judges what survives.
-fn check_spelling(model: &Model, text: &str, format: ModelFormat) -> Result<()> {
-    let options = ReadOptions {
-        format: Some(format),
-        ..ReadOptions::default()
-    };
-    let fault = match parse_model(&Source::new("the result", text), &options) {
-        Ok(read) => {
-            let (ours, theirs) = (facts(model), facts(&read));
-            let changed = ours
-                .difference(&theirs)
-                .chain(theirs.difference(&ours))
-                .next();
-            let Some(fact) = changed else { return Ok(()) };
-            Diagnostic::new(format!("{} would be misread", shortened(fact, 200)))
-        }
-        Err(Error::Input(fault)) => *fault,
-        Err(error) => return Err(error),
-    };
-    let message = format!("a {format} model cannot spell this one: {}", fault.message);
-    let help = "rename what holds the format's own signs";
-    Err(Diagnostic::new(message).at(fault.place).help(help).into())
-}
-
-/// What the declarations and required rows say, whatever their order.
-fn facts(model: &Model) -> BTreeSet<String> {
-    let cell = |(at, value): (usize, u32), name: &str| {
-        let parameter = &model.parameters[at];
-        let (kind, name) = match value {
-            _ if parameter.blank == Some(value) => ("blank", name),
-            _ if parameter.negative.contains(&value) => ("invalid value", unprefixed(name)),
-            _ => ("value", name),
-        };
-        format!("the {kind} `{name}` of `{}`", parameter.name)
-    };
-    let mut facts = BTreeSet::new();
-    for (at, parameter) in model.parameters.iter().enumerate() {
-        facts.extend(
-            parameter
-                .names()
-                .map(|(name, value)| cell((at, value), name)),
-        );
-        if parameter.role == Role::Covered {
-            facts.insert(format!("the covered parameter `{}`", parameter.name));
-        }
-    }
-    for (number, pattern) in (1..).zip(&model.patterns) {
-        facts.extend(pattern.cells.iter().map(|&(at, value)| {
-            let name = &model.parameters[at].values[value as usize];
-            format!("{} in required row {number}", cell((at, value), name))
-        }));
-    }
-    facts
 }
 
 /// An invalid value without the mark that PICT gives it.

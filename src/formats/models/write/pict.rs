@@ -1,13 +1,16 @@
 //! Writes a PICT model, for PICT's default options.
 
+use rustc_hash::FxHashMap;
+
 use super::{WrittenModel, plain, unprefixed};
 use crate::error::{Diagnostic, Result};
 use crate::formats::models::pict::{Key, PictOptions};
 use crate::model::{Expr, Model, Parameter};
 
 pub fn write(model: &Model) -> Result<WrittenModel> {
-    let mut lines: Vec<String> = (0..model.parameters.len())
-        .map(|at| declaration(model, at))
+    let orders: FxHashMap<usize, usize> = model.own_strengths.iter().copied().collect();
+    let mut lines: Vec<String> = (model.parameters.iter().enumerate())
+        .map(|(at, parameter)| declaration(parameter, orders.get(&at).copied()))
         .collect();
     for sub_model in &model.sub_models {
         let names = sub_model.parameters.iter();
@@ -46,15 +49,14 @@ pub fn write(model: &Model) -> Result<WrittenModel> {
 /// A value's name as constraints know it.
 fn bare(parameter: &Parameter, value: u32, turn: usize) -> &str {
     match parameter.printed(value, turn) {
-        name if parameter.negative.contains(&value) => unprefixed(name),
+        name if parameter.is_negative(value) => unprefixed(name),
         name => name,
     }
 }
 
-fn declaration(model: &Model, position: usize) -> String {
-    let parameter = &model.parameters[position];
+fn declaration(parameter: &Parameter, order: Option<usize>) -> String {
     let values = (0..parameter.values.len() as u32).map(|value| {
-        let prefix = parameter.negative.contains(&value).then_some("~");
+        let prefix = parameter.is_negative(value).then_some("~");
         let turns = 0..=parameter.aliases_of(value).len();
         let names: Vec<&str> = turns.map(|turn| bare(parameter, value, turn)).collect();
         let weight = parameter.weights.get(value as usize).filter(|&&it| it > 1);
@@ -62,8 +64,7 @@ fn declaration(model: &Model, position: usize) -> String {
         let (prefix, weight) = (prefix.unwrap_or_default(), weight.unwrap_or_default());
         format!("{prefix}{}{weight}", names.join(" | "))
     });
-    let order = model.own_strengths.iter().find(|&&(at, _)| at == position);
-    let order = order.map(|(_, order)| format!(" @ {order}"));
+    let order = order.map(|order| format!(" @ {order}"));
     let values = values.collect::<Vec<_>>().join(", ");
     format!("{}{}: {values}", parameter.name, order.unwrap_or_default())
 }

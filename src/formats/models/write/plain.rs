@@ -8,6 +8,8 @@ use crate::model::{Expr, Model, Rule};
 
 /// The most terms that spelling out may make in one model.
 const MAX_TERMS: usize = 2_000_000;
+/// A comparison on one parameter becomes a list of values, and so many of those cost one term.
+const VALUES_PER_TERM: usize = 10;
 
 /// The model's rules, in which only the parts that `keeps` accepts use the rest of the language.
 pub fn rules(model: &Model, keeps: &dyn Fn(&Expr) -> bool) -> Result<Vec<Rule>> {
@@ -23,7 +25,8 @@ pub fn rules(model: &Model, keeps: &dyn Fn(&Expr) -> bool) -> Result<Vec<Rule>> 
             let message = format!(
                 "this format needs more than {MAX_TERMS} terms for the rules up to this one"
             );
-            return Err(Diagnostic::new(message).at(place).into());
+            let help = "write it as dimacs, which needs fewer, or give its parameters fewer values";
+            return Err(Diagnostic::new(message).at(place).help(help).into());
         };
         Ok(Rule { expr, place })
     });
@@ -81,8 +84,16 @@ impl Rewriter<'_> {
                 right.add_parameters(&mut parameters);
                 let count = |at: &usize| self.model.parameters[*at].values.len();
                 parameters.retain(|at| count(at) > 1);
-                let mut counts = parameters.iter().map(count);
-                self.spend(counts.try_fold(1, usize::checked_mul)?)?;
+                let cases = parameters
+                    .iter()
+                    .map(count)
+                    .try_fold(1, usize::checked_mul)?;
+                let is_list = parameters.len() == 1;
+                self.spend(if is_list {
+                    cases / VALUES_PER_TERM
+                } else {
+                    cases
+                })?;
                 self.cases(expr, &Vec::from_iter(parameters))
             }
         })
