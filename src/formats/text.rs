@@ -52,7 +52,8 @@ pub(super) fn read_bytes(name: &str, input: impl Read) -> Result<Vec<u8>> {
 pub fn decode(name: &str, bytes: &[u8]) -> Result<Arc<Source>> {
     if bytes.len() > MAX_BYTES {
         let message = format!("{name} is larger than the limit of {} MiB", MAX_BYTES >> 20);
-        return Err(Diagnostic::new(message).into());
+        let help = "check that this is the right file, or split it";
+        return Err(Diagnostic::new(message).help(help).into());
     }
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
     let source = Source::new(name, text);

@@ -210,11 +210,19 @@ impl Problem {
         let (encoding, never) = (encode(model)?, &|| false);
         let mut solver = Solver::new(&encoding.formula, never);
         let has_rows = solver.allows(&[], &[])?;
+        // Naming the rules takes a solver of its own, and only the first objections are read.
+        let mut explained = 0..20;
         let objections = patterns.iter().map(|pattern| {
             let values = values_of(pattern, &encoding.formula.layout);
             let is_impossible = has_rows && !solver.allows(&values, &[])?;
-            (is_impossible.then(|| impossible_pattern(model, pattern, &encoding, never)))
-                .transpose()
+            let objection = || {
+                if explained.next().is_some() {
+                    return impossible_pattern(model, pattern, &encoding, never);
+                }
+                let message = Diagnostic::new("no valid row can hold this required row");
+                Ok(message.at(pattern.place.clone()).into())
+            };
+            is_impossible.then(objection).transpose()
         });
         objections.collect()
     }

@@ -197,7 +197,7 @@ fn seed_cells_that_no_longer_fit_are_left_out_with_a_warning() {
     let sandbox = with_model("a: x, y\nb: 1, 2, 3\n[a] <> \"y\" OR [b] < 3;");
     sandbox.write(
         "seeds",
-        "Release 1\r\nB\tnote\t\"a\"\r\n3\t\ty\r\n\r\n2\tkeep\tY\r\n3\t\tw\r\n",
+        "Release 1\r\nB\tnote\t\"a\"\r\n3\t\ty\r\n\r\n2.0\tkeep\tY\r\n3\t\tw\r\n",
     );
     let run = sandbox.run("pict m /e:seeds", 0);
     assert_eq!(table(&run.out)[..2], [["y", "2"], ["x", "3"]]);

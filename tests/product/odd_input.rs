@@ -312,6 +312,8 @@ fn a_seed_that_does_not_fit_is_named() {
         assert_holds(&run.err, words);
         assert_holds(&run.err, "seeds:2");
     }
+    sandbox.write("seeds", &format!("pay\tlanes{}", "\ncash\t2".repeat(30)));
+    assert_holds(&sandbox.run("pict m /e:seeds", 0).err, "and 20 more");
     sandbox.write("m", &format!("{FASTCA}[Test Set]\npay, lanes\ncash, 2"));
     for command in [GENERATE, CHECK, EXPLAIN, SAMPLE, AS_PICT] {
         let run = sandbox.run(command, 2);

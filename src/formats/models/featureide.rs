@@ -58,6 +58,8 @@ pub fn read(source: &Arc<Source>, cover: Option<Cover>) -> Result<Model> {
 fn check_size(text: Text<'_>) -> Result<()> {
     let tags = text.bytes().filter(|&byte| byte == b'<').count();
     limits::XML_TAGS.check(tags, text)?;
+    let tree = text.split("</struct>").next().unwrap_or_default();
+    limits::PARAMETERS.check(tree.matches("<feature ").count(), text)?;
     limits::XML_NAMES.check(text.matches("xmlns:").count(), text)?;
     text.as_str().split('<').try_for_each(|tag| {
         let is_quoted = |rest: &&str| rest.trim_start().starts_with(['"', '\'']);

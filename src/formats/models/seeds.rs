@@ -132,7 +132,12 @@ impl<'m, T: Copy + PartialEq> Names<'m, T> {
     }
 
     fn key(name: &str, options: PictOptions) -> String {
-        options.fold(name.trim_start_matches(options.negative_prefix).trim())
+        let name = name.trim_start_matches(options.negative_prefix).trim();
+        // A spreadsheet may have made `1.0` or `1E+00` of 1. Larger numbers would lose digits.
+        match name.parse::<f64>() {
+            Ok(number) if number.fract() == 0.0 && number.abs() < 1e15 => number.to_string(),
+            _ => options.fold(name),
+        }
     }
 
     fn find(&self, name: &str) -> Option<T> {
