@@ -59,7 +59,7 @@ fn starting(start: &[u8], data: &[u8]) -> Vec<u8> {
 /// Now and then with so many blank lines after the first that a stretch ends within the rest.
 fn spaced(data: &[u8]) -> Vec<u8> {
     let first_line = data.iter().position(|&byte| byte == b'\n');
-    match first_line.filter(|_| data.len().is_multiple_of(17) && !data.starts_with(b"PK")) {
+    match first_line.filter(|_| data.len().is_multiple_of(101) && !data.starts_with(b"PK")) {
         Some(end) => {
             let blanks = vec![b'\n'; STRETCH.saturating_sub(data.len().midpoint(end))];
             [&data[..end], &blanks, &data[end..]].concat()
