@@ -68,6 +68,7 @@ pub mod count;
 mod cover;
 mod error;
 pub mod explain;
+mod field;
 pub mod formats;
 mod generate;
 mod limits;

@@ -9,6 +9,8 @@ pub(crate) const MAX_LITERALS: usize = 50_000_000;
 /// Pairs of operands that the arithmetic of one comparison may have. Each takes some tens of
 /// nanoseconds to work out, and up to a clause.
 pub(crate) const MAX_CASES: usize = 16_000_000;
+/// The same where each side names one parameter, so that the count is known before any work.
+pub(crate) const MAX_PLAIN_CASES: usize = 100_000_000;
 /// Combinations to scan, before the rules are taken into account.
 const MAX_TUPLES: f64 = 1e13;
 /// Rows times values in the smallest array that the largest parameters allow, rules aside.

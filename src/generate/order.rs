@@ -3,6 +3,8 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashMap;
+
 use super::shrink::Piece;
 use crate::bits::{BitMatrix, set_of};
 use crate::cover::Array;
@@ -73,25 +75,37 @@ pub(super) fn holds_patterns(model: &Model, pieces: &[Piece<'_>], rows: &[Row]) 
 struct Index {
     layout: Layout,
     array: Array,
+    /// Each row as its values, with the first position that has it.
+    whole: FxHashMap<Vec<u32>, usize>,
 }
 
 impl Index {
     fn of<'a>(model: &Model, rows: impl Iterator<Item = &'a Row>) -> Self {
         let layout = Layout::new(model.parameters.iter().map(|it| it.values.len()));
         let mut matrix = BitMatrix::new(0, layout.values());
-        for row in rows {
+        let mut whole = FxHashMap::default();
+        for (position, row) in rows.enumerate() {
             let cells = row.values.iter().enumerate();
-            let values = cells.map(|(at, &value)| layout.value(at, value));
-            matrix.push(&set_of(layout.values(), values));
+            let values: Vec<u32> = cells.map(|(at, &value)| layout.value(at, value)).collect();
+            matrix.push(&set_of(layout.values(), values.iter().copied()));
+            whole.entry(values).or_insert(position);
         }
-        let array = Array::of(layout.values(), matrix.iter(), 0);
-        Self { layout, array }
+        let array = Array::with_rows(layout.values(), matrix, 0);
+        Self {
+            layout,
+            array,
+            whole,
+        }
     }
 
     /// The first preferred row that holds the pattern, or else the first that does.
     fn holder(&self, pattern: &Pattern, is_preferred: impl Fn(usize) -> bool) -> Option<usize> {
         let cells = pattern.cells.iter();
-        let values: Vec<u32> = cells.map(|&(at, it)| self.layout.value(at, it)).collect();
+        let mut values: Vec<u32> = cells.map(|&(at, it)| self.layout.value(at, it)).collect();
+        values.sort_unstable();
+        if let Some(&row) = self.whole.get(&values) {
+            return Some(row);
+        }
         let choose = |rows: &mut dyn Iterator<Item = u32>| {
             let mut rows = rows.map(|row| row as usize).peekable();
             let first = rows.peek().copied();

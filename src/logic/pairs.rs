@@ -128,6 +128,14 @@ impl Conflicts {
     }
 
     #[inline(always)]
+    /// Sets `banned` to the values that conflict with one of these.
+    pub fn of_all(&self, values: &[u32], banned: &mut [u64]) {
+        banned.fill(0);
+        values
+            .iter()
+            .for_each(|&value| banned.add_all(self.of(value)));
+    }
+
     pub fn is_dead(&self, value: u32) -> bool {
         self.dead.has(value)
     }

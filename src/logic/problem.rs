@@ -9,7 +9,7 @@ use super::reduce::Image;
 use super::rules::Rules;
 use super::solver::Solver;
 use super::{Cancel, Tuple};
-use crate::bits::{Bits, set_of};
+use crate::bits::set_of;
 use crate::error::{Diagnostic, Error, Result};
 use crate::limits;
 use crate::model::{Model, Pattern};
@@ -51,6 +51,33 @@ pub(crate) struct Problem {
     /// The model's parameters, followed by helpers.
     original: Layout,
     images: Vec<Image>,
+    /// By original column.
+    sources: Vec<Source>,
+}
+
+/// Where a row shows the value of an original column.
+enum Source {
+    /// Nowhere: it is always the one at this position.
+    Fixed(u32),
+    /// In this column, with the original position of each value there.
+    Column(u32, Vec<u32>),
+}
+
+impl Source {
+    fn new(images: &[Image], layout: &Layout) -> Self {
+        let Some(value) = images.iter().find_map(|image| image.value()) else {
+            let fixed = images.iter().position(|&image| image == Image::Always);
+            return Self::Fixed(fixed.expect("every column has a live value") as u32);
+        };
+        let column = layout.column(value);
+        let mut positions = vec![0; layout.size(column)];
+        for (position, image) in (0..).zip(images) {
+            if let Some(value) = image.value() {
+                positions[layout.position(value) as usize] = position;
+            }
+        }
+        Self::Column(column, positions)
+    }
 }
 
 impl Problem {
@@ -117,14 +144,23 @@ impl Problem {
         valid_row: Vec<u64>,
         images: Vec<Image>,
     ) -> Self {
+        let original = encoding.formula.layout.clone();
+        let source = |column| {
+            let range = original.range(column);
+            Source::new(
+                &images[range.start as usize..range.end as usize],
+                &rules.layout,
+            )
+        };
         Self {
+            sources: (0..original.columns() as u32).map(source).collect(),
             components: formula.components(),
             formula,
             rules,
             scopes: Vec::new(),
             patterns: Vec::new(),
             valid_row,
-            original: encoding.formula.layout.clone(),
+            original,
             images,
         }
     }
@@ -266,18 +302,14 @@ impl Problem {
 
     /// A row as the positions of the values of the model's parameters.
     pub fn restore(&self, row: &[u64], parameters: usize) -> Vec<u32> {
-        let held = |image: &Image| {
-            *image == Image::Always || image.value().is_some_and(|value| row.has(value))
+        let layout = self.layout();
+        let cell = |source: &Source| match source {
+            Source::Fixed(position) => *position,
+            Source::Column(column, positions) => {
+                positions[layout.position(layout.value_in(row, *column)) as usize]
+            }
         };
-        let cell = |parameter| {
-            let range = self.original.range(parameter);
-            let images = &self.images[range.start as usize..range.end as usize];
-            images
-                .iter()
-                .position(held)
-                .expect("a full row has a value in every column") as u32
-        };
-        (0..parameters as u32).map(cell).collect()
+        self.sources[..parameters].iter().map(cell).collect()
     }
 }
 

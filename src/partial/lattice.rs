@@ -9,9 +9,9 @@ use rand::seq::SliceRandom;
 use super::Space;
 use crate::bits::BitMatrix;
 use crate::error::{Error, Result};
+use crate::field::{Field, digits, orders_from};
 use crate::logic::{Cancel, Draft};
 use crate::random::{Rng, below};
-use crate::search::construct::field::{Field, digits, orders_from};
 
 /// Switches come out better from a search.
 const LEAST_ORDER: usize = 3;

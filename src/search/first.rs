@@ -5,6 +5,7 @@
 //! scan reaches them. A last scan from the start finds no gap, which shows the array complete.
 
 use rand::seq::SliceRandom;
+use rustc_hash::FxHashSet;
 
 use super::fill::fill_at_random;
 use super::pack::Packer;
@@ -12,7 +13,7 @@ use crate::bits::{BLOCK_BITS, BitMatrix, Bits};
 use crate::cover::{Array, Scanner, Sink};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::logic::{Cancel, Draft, Implications, Oracle, Problem, Scope};
+use crate::logic::{Cancel, Draft, Implications, Oracle, Problem, Scope, Tuple};
 use crate::random::Rng;
 
 /// A round lists this many gaps. More give slightly fewer rows, in more time.
@@ -109,16 +110,34 @@ impl Builder<'_, '_> {
             .filter(|pattern| !pattern.is_empty() && !self.array.covers(pattern))
             .collect();
         patterns.sort_by_key(|pattern| std::cmp::Reverse(pattern.len()));
-        patterns
+        // Those with the columns of the longest, such as whole seed rows, cannot share a row.
+        let layout = self.problem.layout();
+        let shape =
+            |tuple: &Tuple| -> Tuple { tuple.iter().map(|&it| layout.column(it)).collect() };
+        let longest = patterns.first().map(|pattern| shape(pattern));
+        let (alike, others): (Vec<_>, Vec<_>) = patterns
+            .into_iter()
+            .partition(|it| Some(shape(it)) == longest);
+        let mut seen = FxHashSet::default();
+        for pattern in alike.into_iter().filter(|&it| seen.insert(it)) {
+            self.packer.open_row(pattern, &mut self.oracles[0])?;
+            self.check()?;
+        }
+        others
             .into_iter()
             .try_for_each(|pattern| self.pack(pattern))
     }
 
     fn pack(&mut self, tuple: &[u32]) -> Result<()> {
+        self.packer.place(tuple, &mut self.oracles[0], self.rng)?;
+        self.check()
+    }
+
+    /// Whether the packing may go on.
+    fn check(&self) -> Result<()> {
         if (self.cancel)() {
             return Err(Error::Cancelled);
         }
-        self.packer.place(tuple, &mut self.oracles[0], self.rng)?;
         limits::check_rows(
             (self.array.len() + self.packer.rows()) as f64,
             self.array.values(),

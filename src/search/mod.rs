@@ -9,7 +9,7 @@ mod base;
 pub(crate) mod bound;
 pub(crate) mod budget;
 mod clock;
-pub(crate) mod construct;
+mod construct;
 mod deal;
 pub(crate) mod fill;
 mod first;

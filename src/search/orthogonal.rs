@@ -9,9 +9,10 @@ use std::cmp::Reverse;
 
 use rand::seq::SliceRandom;
 
-use super::construct::{by_formula, field_orders};
+use super::construct::by_formula;
 use crate::bits::{BitMatrix, Bits};
 use crate::error::{Error, Result};
+use crate::field;
 use crate::limits;
 use crate::logic::{Cancel, Draft, Problem, Scope};
 use crate::random::{Rng, below};
@@ -129,7 +130,8 @@ impl<'a> Grid<'a> {
     /// number of symbols gives t + 1 columns, and a field one more than it has symbols.
     fn best_shape(&self) -> (usize, usize) {
         let (size, all) = (self.size(self.strength - 1), self.columns.len());
-        let orders = field_orders(size - size / 4).take_while(|&order| order <= size + size / 2);
+        let orders =
+            field::orders_from(size - size / 4).take_while(|&order| order <= size + size / 2);
         let shapes = orders.map(|order| (order, all.min(order + 1)));
         let shapes = shapes.filter(|&(_, columns)| columns > self.strength);
         let any_size = (size, all.min(self.strength + 1));

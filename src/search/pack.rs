@@ -67,19 +67,41 @@ impl<'a> Packer<'a> {
             .iter()
             .map(|&(_, slot)| slot)
             .find(|&slot| self.fits(slot, tuple, rng));
+        if fitting.is_none() && candidates.len() == ROWS_COMPARED {
+            candidates
+                .iter()
+                .for_each(|&(_, slot)| self.settle(slot, tuple));
+        }
         self.candidates = candidates;
-        let slot = if let Some(slot) = fitting {
-            slot
-        } else {
-            let row = oracle.row_with(tuple)?;
-            self.completions
-                .push(row.ok_or_else(|| Error::Internal("a possible tuple has no row".into()))?);
-            self.barred.open_slot();
-            self.filled.open_slot();
-            self.certain.open_slot()
+        let Some(slot) = fitting else {
+            return self.open_row(tuple, oracle);
         };
         tuple.iter().for_each(|&value| self.commit(slot, value));
         Ok(())
+    }
+
+    /// Gives a possible tuple a row of its own.
+    pub fn open_row(&mut self, tuple: &[u32], oracle: &mut Oracle<'_>) -> Result<()> {
+        let row = oracle.row_with(tuple)?;
+        (self.completions)
+            .push(row.ok_or_else(|| Error::Internal("a possible tuple has no row".into()))?);
+        self.barred.open_slot();
+        self.filled.open_slot();
+        let slot = self.certain.open_slot();
+        tuple.iter().for_each(|&value| self.commit(slot, value));
+        Ok(())
+    }
+
+    /// Makes a row's cells in a tuple's columns certain as they are. Under rules such as sums, rows
+    /// that only seem to have room would else stand in the way of all later tuples.
+    fn settle(&mut self, slot: u32, tuple: &[u32]) {
+        let layout = self.problem.layout();
+        for &value in tuple {
+            self.commit(
+                slot,
+                layout.value_in(self.completions.set(slot), layout.column(value)),
+            );
+        }
     }
 
     /// The rows that hold nothing for good that conflicts with the tuple.

@@ -93,7 +93,7 @@ impl<'a> Stepper<'a> {
             },
             noise: &NOISE,
             words: Vec::new(),
-            banned: Vec::new(),
+            banned: vec![0; problem.valid_row.len()],
             near: NearRows::default(),
             hoped_gain: 0,
             distant: Vec::new(),
@@ -190,11 +190,7 @@ impl<'a> Stepper<'a> {
 
     /// Leaves in `self.banned` the values that conflict with the tuple. Returns the work done.
     fn gather_conflicts(&mut self, tuple: &[u32]) -> u64 {
-        self.banned.clear();
-        self.banned.resize(self.problem.valid_row.len(), 0);
-        for &value in tuple {
-            self.banned.add_all(self.problem.rules.conflicts.of(value));
-        }
+        self.problem.rules.conflicts.of_all(tuple, &mut self.banned);
         (tuple.len() * self.banned.len()) as u64
     }
 

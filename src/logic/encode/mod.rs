@@ -92,7 +92,7 @@ fn encode_with(model: &Model, helpers: Helpers) -> Result<Encoding> {
 
 /// What a model has too much of, with the figure so far.
 enum TooLarge {
-    Cases(usize),
+    Cases { count: usize, most: usize },
     Literals(usize),
     Values(usize),
 }
@@ -102,9 +102,8 @@ type Sized<T> = std::result::Result<T, TooLarge>;
 impl TooLarge {
     fn in_words(&self, helpers: Helpers) -> Diagnostic {
         let message = match *self {
-            Self::Cases(cases) => format!(
-                "this rule's arithmetic has {cases} or more cases to work out; the limit is {}",
-                limits::MAX_CASES
+            Self::Cases { count, most } => format!(
+                "this rule's arithmetic has {count} or more cases to work out; the limit is {most}"
             ),
             Self::Literals(_) if helpers == Helpers::None => {
                 return Diagnostic::new(format!(

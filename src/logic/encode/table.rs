@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Sized, TooLarge};
-use crate::limits::MAX_CASES;
+use crate::limits::{MAX_CASES, MAX_PLAIN_CASES};
 use crate::model::{Comparison, Term};
 
 /// `None` stands for division by zero.
@@ -47,7 +47,12 @@ impl Table {
         } else {
             (right, left) = right.ranked_against(left);
         }
-        left.combine(right, &mut cases, |left, right| {
+        let most = if cases == 0 {
+            MAX_PLAIN_CASES
+        } else {
+            MAX_CASES
+        };
+        left.combine(right, &mut cases, most, |left, right| {
             let holds = (left.zip(right)).is_some_and(|(a, b)| comparison.holds(&a, &b));
             Some(i64::from(holds == truth))
         })
@@ -62,7 +67,9 @@ impl Table {
             }
             Term::Apply(operation, left, right) => {
                 let (left, right) = (Self::of(left, cases)?, Self::of(right, cases)?);
-                left.combine(right, cases, |left, right| operation.apply(left?, right?))
+                left.combine(right, cases, MAX_CASES, |left, right| {
+                    operation.apply(left?, right?)
+                })
             }
         }
     }
@@ -113,6 +120,7 @@ impl Table {
         self,
         right: Self,
         cases: &mut usize,
+        most: usize,
         operation: impl Fn(Number, Number) -> Number,
     ) -> Sized<Self> {
         if let [only] = right.results[..] {
@@ -127,8 +135,11 @@ impl Table {
             return Ok(Self::new(Source::Column(*ours), results));
         }
         *cases = cases.saturating_add(self.results.len().saturating_mul(right.results.len()));
-        if *cases > MAX_CASES {
-            return Err(TooLarge::Cases(*cases));
+        if *cases > most {
+            return Err(TooLarge::Cases {
+                count: *cases,
+                most,
+            });
         }
         let operation = &operation;
         let results = (self.results.iter())

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Proof;
 use super::candidates::Lister;
-use super::closure::{Closure, ban_conflicts};
+use super::closure::Closure;
 use super::judge::Judge;
 use crate::bits::{BitMatrix, Bits, ones_of};
 use crate::cover::{Array, Holders};
@@ -267,7 +267,7 @@ impl Clique {
         let values = &self.candidates[candidate as usize].values;
         let old = self.bans.set(row).to_vec();
         let new = self.bans.set_mut(row);
-        ban_conflicts(tools.rules, values, new);
+        tools.rules.conflicts.of_all(values, new);
         for value in ones_of(old.iter().zip(&*new).map(|(old, new)| old ^ new)) {
             self.banned_by.set_mut(value)[row as usize / 64] ^= 1 << (row % 64);
             tools.work += 4;

@@ -7,14 +7,6 @@ use crate::bits::Bits;
 use crate::logic::formula::Literal;
 use crate::logic::{Rules, Tuple};
 
-/// Sets `banned` to the values that conflict with one of these.
-pub(super) fn ban_conflicts(rules: &Rules, values: &[u32], banned: &mut [u64]) {
-    banned.fill(0);
-    for &value in values {
-        banned.add_all(rules.conflicts.of(value));
-    }
-}
-
 /// Unit propagation on bit sets.
 pub(super) struct Closure<'a> {
     rules: &'a Rules,
@@ -43,7 +35,7 @@ impl<'a> Closure<'a> {
             return 0;
         };
         let words = self.banned.len();
-        ban_conflicts(rules, demand, &mut self.banned);
+        rules.conflicts.of_all(demand, &mut self.banned);
         self.visited.copy_from_slice(rules.conflicts.of(first));
         self.held.fill(0);
         let mut work = 0;

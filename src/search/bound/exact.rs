@@ -5,7 +5,6 @@
 //! answers misses. So it refutes a large problem by a small part of it, or solves a small one whole.
 
 use super::Proof;
-use super::closure::ban_conflicts;
 use super::sat::{RowSolver, row_size};
 use crate::bits::{BitMatrix, Bits};
 use crate::cover::{Array, Scanner, Sink};
@@ -136,7 +135,7 @@ impl<'a> Exact<'a> {
         } else if row < attempt.banned.len() {
             let banned = attempt.banned.set_mut(row as u32);
             if let Some(member) = attempt.pinned.get(row) {
-                ban_conflicts(&self.problem.rules, member, banned);
+                self.problem.rules.conflicts.of_all(member, banned);
             }
             // A value conflicts with the rest of its column, so the bans alone pin the member.
             solver.add_row(banned.ones());

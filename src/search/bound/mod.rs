@@ -206,7 +206,7 @@ fn exclusive_patterns(problem: &Problem, work: u64) -> Vec<Tuple> {
     let mut banned = vec![0; problem.valid_row.len()];
     let mut done = 0;
     for pattern in patterns {
-        closure::ban_conflicts(&problem.rules, pattern, &mut banned);
+        problem.rules.conflicts.of_all(pattern, &mut banned);
         let excluded = |member: &Tuple| member.iter().any(|&value| banned.has(value));
         if clique.iter().all(excluded) {
             clique.push(pattern.clone());

@@ -5,8 +5,8 @@
 
 use super::direct::constant_rows;
 use super::effort::Effort;
-use super::field::least_factor;
 use super::{Best, Rows, Shape};
+use crate::field::least_factor;
 
 /// Offers the smallest circulant array that proves complete.
 pub(super) fn offer(best: &mut Best, effort: &mut Effort) {

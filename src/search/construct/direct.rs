@@ -1,7 +1,7 @@
 //! Arrays given by a formula.
 
-use super::field::{self, Field, digits};
 use super::{Best, Rows, Shape, subsets};
+use crate::field::{self, Field, digits};
 
 /// Offers every array whose formula fits.
 pub(super) fn offer(best: &mut Best) {

@@ -5,9 +5,9 @@
 
 use super::Shape;
 use super::effort::Effort;
-use super::field::digits;
 use super::independence::{Block, Vector};
 use super::subsets::{Ranks, Walk, binomial};
+use crate::field::digits;
 
 pub(super) const MAX_BLOCKS: usize = u32::BITS as usize;
 /// A move tries at most this many vectors for a cell.

@@ -5,8 +5,8 @@
 use rustc_hash::FxHashSet;
 
 use super::effort::Effort;
-use super::field::{self, Field};
 use super::{Rows, Shape};
+use crate::field::{self, Field};
 
 /// The image of each number.
 pub(super) type Permutation = Vec<usize>;

@@ -9,11 +9,11 @@ use std::ops::RangeInclusive;
 
 use super::effort::Effort;
 use super::family_search::{Family, MAX_BLOCKS, Outcome};
-use super::field::{self, Field, digits};
 use super::independence::{Block, Vector};
 use super::recurrences::Pool;
 use super::subsets::binomial;
 use super::{Best, Rows, Shape, direct, patch};
+use crate::field::{self, Field, digits};
 
 /// The search keeps six bytes for each set of columns.
 const MAX_SETS: usize = 20_000_000;

@@ -1,8 +1,8 @@
 //! Which sets of vectors are linearly independent.
 
 use super::MAX_SEARCHED_STRENGTH;
-use super::field::Field;
 use super::subsets::{Ranks, Walk, binomial};
+use crate::field::Field;
 
 /// A vector of GF(q)^t, padded with zeros.
 pub(super) type Vector = [usize; MAX_SEARCHED_STRENGTH];

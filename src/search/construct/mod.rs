@@ -9,7 +9,6 @@ mod differences;
 mod direct;
 mod effort;
 mod family_search;
-pub(crate) mod field;
 mod groups;
 mod hash_family;
 mod independence;
@@ -25,7 +24,6 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 pub(super) use direct::binary_pair_rows;
 use effort::Effort;
-pub(super) use field::orders_from as field_orders;
 
 /// No larger array is built.
 const MAX_CELLS: usize = 50_000_000;

@@ -1,8 +1,8 @@
 //! Completes an array that misses tuples on a few known sets of columns.
 
 use super::effort::Effort;
-use super::field::digits;
 use super::{Best, MAX_SEARCHED_STRENGTH, Rows, Shape};
+use crate::field::digits;
 
 /// Offers `rows` with further rows for what they miss on `sets`, which must be all that they miss.
 pub(super) fn offer(best: &mut Best, mut rows: Rows, sets: &[Vec<usize>], effort: &mut Effort) {

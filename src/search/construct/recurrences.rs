@@ -6,9 +6,9 @@
 
 use super::Shape;
 use super::effort::Effort;
-use super::field::{Field, digits};
 use super::independence::{Block, Vector};
 use super::subsets::{Ranks, binomial};
+use crate::field::{Field, digits};
 
 const MAX_POLYNOMIALS: usize = 8_000;
 

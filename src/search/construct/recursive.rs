@@ -1,8 +1,8 @@
 //! Arrays put together from smaller ones.
 
 use super::effort::Effort;
-use super::field::{self, Field};
 use super::{Best, Rows, Shape, direct, smallest};
+use crate::field::{self, Field};
 
 /// With more twins than this, their rows outweigh any array that they are added to.
 const MAX_TWINS: usize = 2;

@@ -54,6 +54,8 @@ enum Family {
     Ranges,
     /// Models of 10 to 60 parameters, which reach all parts of the search
     Medium,
+    /// Small models whose many rules each ban a pair, so that larger combinations are banned too
+    Pairs,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -100,6 +102,7 @@ impl Family {
             Self::Pict => return Instance::Model(random::pict(rng)),
             Self::Ranges => return Instance::Model(random::ranges(rng)),
             Self::Medium => return Instance::Model(random::medium(rng)),
+            Self::Pairs => return Instance::Model(random::pairs(rng)),
         };
         let any = Type::value_variants().choose(rng);
         let kind = types.choose(rng).or(any).expect("there are types");

@@ -77,6 +77,26 @@ pub fn ranges(rng: &mut Rng) -> Model {
     maker.model
 }
 
+/// Many-valued parameters with bans of pairs only. Three values that are allowed pair by pair may
+/// still leave a fourth parameter no value.
+pub fn pairs(rng: &mut Rng) -> Model {
+    let count = rng.random_range(4..=6);
+    let parameters =
+        (0..count).map(|at| parameter(rng.random_range(3..=if at < 4 { 4 } else { 3 }), rng));
+    let mut maker = Maker::new(parameters.collect(), false, rng);
+    for _ in 0..maker.rng.random_range(count..5 * count) {
+        let (named, row) = (sample(maker.rng, count, 2), maker.row());
+        let sides = [0, 1].map(|side| Rule::Is {
+            parameter: named.index(side),
+            value: row[named.index(side)],
+            is_so: false,
+        });
+        (maker.model.rules).push(Rule::Join(Link::Or, Box::new(sides)));
+    }
+    maker.hide_some(0.2);
+    maker.model
+}
+
 #[derive(Clone, Copy)]
 enum Shape {
     /// For the constructions.

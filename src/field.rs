@@ -4,14 +4,14 @@
 const MAX_ORDER: usize = 1024;
 
 /// The smallest prime that divides `number`, which is at least 2.
-pub(super) fn least_factor(number: usize) -> usize {
+pub(crate) fn least_factor(number: usize) -> usize {
     (2..=number.isqrt())
         .find(|&d| number.is_multiple_of(d))
         .unwrap_or(number)
 }
 
 /// Whether [`Field::new`] takes this order.
-pub(super) fn is_order(order: usize) -> bool {
+pub(crate) fn is_order(order: usize) -> bool {
     (2..=MAX_ORDER).contains(&order) && {
         let prime = least_factor(order);
         prime.pow(order.ilog(prime)) == order
@@ -123,7 +123,7 @@ impl Field {
         columns: &[impl AsRef<[usize]>],
         dimension: usize,
         numbers: std::ops::Range<usize>,
-    ) -> super::Rows {
+    ) -> Vec<Vec<u32>> {
         numbers
             .map(|number| {
                 let vector: Vec<_> = digits(number, self.order, dimension).collect();
