@@ -106,6 +106,8 @@ impl Index {
         if let Some(&row) = self.whole.get(&values) {
             return Some(row);
         }
+        // An update numbers its rows in the last parameters, which rule out most rows at once.
+        values.reverse();
         let choose = |rows: &mut dyn Iterator<Item = u32>| {
             let mut rows = rows.map(|row| row as usize).peekable();
             let first = rows.peek().copied();

@@ -152,7 +152,9 @@ impl<'a> Draft<'a> {
         let layout = &self.rules.layout;
         for value in values {
             let column = layout.column(value);
-            if self.rules.is_constrained(column) {
+            if layout.opposite(value).is_some_and(|it| self.banned.has(it)) {
+                // The row holds it and cannot lose it, as most rows do most features of a large tree.
+            } else if self.rules.is_constrained(column) {
                 // A wish that does not fit is simply not granted.
                 let _ = self.write(&[value], rng);
             } else if !self.banned.has(value) {

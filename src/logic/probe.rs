@@ -168,6 +168,33 @@ impl<'a> Propagator<'a> {
         self.watches[falsified.code() as usize] = watches;
     }
 
+    /// A literal outside this column that is not false.
+    fn open_literal(&self, mut clause: &[Literal], avoided: u32) -> Option<Literal> {
+        while let Some(&first) = clause.first() {
+            let column = self.column(first);
+            let is_alone = clause
+                .get(1)
+                .is_none_or(|&next| self.column(next) != column);
+            let mut run = if is_alone {
+                &clause[..1]
+            } else {
+                self.formula.layout.literals_on(column, clause)
+            };
+            clause = &clause[run.len()..];
+            // A range may have thousands of literals, and a decided column makes only one true.
+            if !is_alone && self.left[column as usize] == 1 {
+                let held = Literal::is(self.sum_left[column as usize]);
+                run = run.binary_search(&held).map_or(&[], |at| &run[at..=at]);
+            }
+            if column != avoided
+                && let Some(&open) = run.iter().find(|&&it| !self.is(false, it))
+            {
+                return Some(open);
+            }
+        }
+        None
+    }
+
     /// Moves a watch to a literal that is not false, or else makes the other watch's column
     /// satisfy the clause.
     fn stays(&mut self, watch: &mut Watch, falsified: Literal) -> bool {
@@ -178,8 +205,7 @@ impl<'a> Propagator<'a> {
             return true;
         }
         let (clause, column) = (self.formula.clauses.get(watch.clause), self.column(other));
-        let is_open = |&&it: &&Literal| !self.is(false, it) && self.column(it) != column;
-        let Some(&next) = clause.iter().find(is_open) else {
+        let Some(next) = self.open_literal(clause, column) else {
             self.keep_only(column, clause);
             return true;
         };
