@@ -1,7 +1,7 @@
 //! Judging a suite against a model.
 //!
-//! The verdict rests on the rules as they were written and on the unreduced problem, so it shares
-//! none of the search's shortcuts. An invalid row covers nothing.
+//! Rows are held against the rules as they were written, and the combinations are those of the
+//! unreduced problem, with none skipped. An invalid row covers nothing.
 
 mod rows;
 mod tally;
@@ -102,6 +102,8 @@ pub struct Verdict {
     pub missing_listed: Vec<Vec<(usize, u32)>>,
     /// The positions of the model's patterns that no valid row holds.
     pub absent_patterns: Vec<usize>,
+    /// Values of covered parameters that no valid row can hold. No suite owes them anything.
+    pub dead_values: Vec<(usize, u32)>,
 }
 
 impl Verdict {
@@ -132,12 +134,14 @@ pub fn check(
         missing: 0,
         missing_listed: Vec::new(),
         absent_patterns: Vec::new(),
+        dead_values: model.covered_cells().collect(),
     };
     observer.stage(Stage::Rules);
     let mut rows = Rows::new(model, suite);
     for part in parts::split(model, strength, &cancel)? {
         observer.stage(Stage::Rules);
         let problem = Problem::for_check(&part.model, strength, &cancel)?;
+        verdict.dead_values.retain(|&cell| problem.is_dead(cell));
         let array = rows.valid_in(&part, &problem, &cancel)?;
         for (&at, pattern) in part.patterns.iter().zip(&problem.patterns) {
             let is_held = array.len() > 0 && (pattern.is_empty() || array.covers(pattern));

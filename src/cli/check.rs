@@ -87,13 +87,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         ("--report", arguments.report.as_deref(), &inputs),
     ])?;
     let model = arguments.reading.read(path)?;
-    let file = read_suite(suite, &model)?;
     if !arguments.quiet {
         messages::warnings(&model.warnings);
-        if !file.other_columns.is_empty() {
-            let names = excerpt(&file.other_columns.join(", "));
-            messages::note(format_args!("not parameters, so not checked: {names}"));
-        }
+    }
+    let file = read_suite(suite, &model)?;
+    if !arguments.quiet && !file.other_columns.is_empty() {
+        let names = excerpt(&file.other_columns.join(", "));
+        messages::note(format_args!("not parameters, so not checked: {names}"));
     }
 
     let options = CheckOptions {
@@ -111,6 +111,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let Some((verdict, _)) = watcher.conclude(verdict)? else {
         return Ok(Exit::NotReached);
     };
+    if !arguments.quiet {
+        messages::dead_values(&model, &verdict.dead_values);
+    }
     let rows = file.suite.rows.len();
     if Output::leave_screen_free([&summary_output, &report_output]) {
         Output::Standard.write(|out| {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use clap::Args;
-use fastca::count::{Answer, CountOptions, Fraction, Limit, Limits, Question, count};
+use fastca::count::{Answer, CountOptions, Fraction, Limit, Limits, Question, conflict, count};
 use fastca::formats::models::{ReadOptions, parse_model, read_model};
 use fastca::formats::read_source;
 use fastca::{Error, Result};
@@ -17,6 +17,8 @@ use super::summary::cpu_time;
 use super::{Exit, amounts, messages};
 
 const MEBIBYTE: usize = 1 << 20;
+/// The answer is out by then, so naming a conflict must not keep its reader waiting.
+const CONFLICT_PATIENCE: Duration = Duration::from_millis(500);
 
 #[derive(Args)]
 #[command(override_usage = "fastca count [OPTIONS] <MODEL>")]
@@ -70,7 +72,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let cause = match answer {
         Ok(Answer::Exact(total)) => return report("SATISFIABLE", Some(&total)).and(Ok(Exit::Done)),
         Ok(Answer::Unsatisfiable) => {
-            return report("UNSATISFIABLE", Some(&0.into())).and(Ok(Exit::Unsatisfiable));
+            report("UNSATISFIABLE", Some(&0.into()))?;
+            if !arguments.quiet
+                && let Some(conflict) = conflict(&question.model, CONFLICT_PATIENCE)
+            {
+                messages::note(conflict);
+            }
+            return Ok(Exit::Unsatisfiable);
         }
         Ok(Answer::GaveUp(Limit::Time)) => {
             let seconds = time.as_secs_f64();

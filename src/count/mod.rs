@@ -31,6 +31,8 @@ mod simplify;
 mod tally;
 mod weights;
 
+use std::time::{Duration, Instant};
+
 pub use fraction::Fraction;
 pub use guard::{Limit, Limits};
 pub use num_bigint::{BigInt, BigUint};
@@ -38,6 +40,7 @@ pub(crate) use sampler::Sampler;
 pub use weights::Weights;
 
 use crate::error::{Diagnostic, Error, Result};
+use crate::logic::Problem;
 use crate::logic::encode::{Encoding, encode_for_counting};
 use crate::logic::solver::Solver;
 use crate::model::{Model, Parameter, Role};
@@ -95,6 +98,14 @@ pub fn count(model: &Model, options: &CountOptions, observer: &dyn Observer) -> 
         Err(Halt::Limit(limit)) => Ok(Answer::GaveUp(limit)),
         Err(Halt::Cancelled) => Err(Error::Cancelled),
     }
+}
+
+/// Why a model has no configuration, as the error that other jobs give. `None` if it has one, or if
+/// finding the rules that conflict takes longer than `patience`.
+pub fn conflict(model: &Model, patience: Duration) -> Option<Error> {
+    let start = Instant::now();
+    let error = Problem::reduced(model, 1, &|| start.elapsed() > patience).err();
+    error.filter(|error| matches!(error, Error::Unsatisfiable(_)))
 }
 
 /// A model as a circuit whose solutions match its configurations one to one.

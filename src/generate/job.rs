@@ -2,7 +2,7 @@
 
 use super::cut::Cutter;
 use super::order::{Row, holds_patterns, sort_by_use};
-use super::parts::{self, Cell, Part};
+use super::parts::{self, Part};
 use super::shrink::{Piece, Shrinker};
 use super::{Coverage, GenerateOptions, Outcome};
 use crate::error::{Diagnostic, Error, Result};
@@ -102,7 +102,9 @@ impl<'a> Job<'a> {
             steps,
             solver_calls: solver::calls() - earlier_calls,
             stop,
-            dead_values: self.dead_values(&pieces),
+            dead_values: (model.covered_cells())
+                .filter(|&cell| pieces.iter().all(|it| it.problem.is_dead(cell)))
+                .collect(),
         })
     }
 
@@ -233,23 +235,6 @@ impl<'a> Job<'a> {
         Suite {
             rows: rows.iter().map(shown).collect(),
         }
-    }
-
-    fn dead_values(&self, pieces: &[Piece<'_>]) -> Vec<Cell> {
-        let values = |at: usize| {
-            let parameter = &self.model.parameters[at];
-            let values = 0..parameter.values.len() as u32;
-            let values = values.filter(|&value| Some(value) != parameter.blank);
-            values.map(move |value| (at, value))
-        };
-        let is_dead = |&cell: &Cell| {
-            let mut problems = pieces.iter().map(|piece| &piece.problem);
-            problems.all(|problem| {
-                let is_dead = |&value: &u32| problem.rules.conflicts.is_dead(value);
-                (problem.translate(&[cell])).is_none_or(|values| values.iter().any(is_dead))
-            })
-        };
-        (self.model.covered().flat_map(values).filter(is_dead)).collect()
     }
 }
 

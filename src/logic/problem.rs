@@ -300,6 +300,12 @@ impl Problem {
         Some(values)
     }
 
+    /// Whether no valid row holds this cell of the model.
+    pub fn is_dead(&self, cell: (usize, u32)) -> bool {
+        let is_dead = |&value: &u32| self.rules.conflicts.is_dead(value);
+        (self.translate(&[cell])).is_none_or(|values| values.iter().any(is_dead))
+    }
+
     /// A row as the positions of the values of the model's parameters.
     pub fn restore(&self, row: &[u64], parameters: usize) -> Vec<u32> {
         let layout = self.layout();

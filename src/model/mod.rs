@@ -130,6 +130,16 @@ impl Model {
             .filter(|&position| self.parameters[position].role == Role::Covered)
     }
 
+    /// The covered parameters, each with each of its values but the blank.
+    pub(crate) fn covered_cells(&self) -> impl Iterator<Item = (usize, u32)> {
+        self.covered().flat_map(|at| {
+            let parameter = &self.parameters[at];
+            let values = 0..parameter.values.len() as u32;
+            let values = values.filter(|&value| Some(value) != parameter.blank);
+            values.map(move |value| (at, value))
+        })
+    }
+
     /// A suite's rows as they are printed: a value's name and its aliases take turns.
     pub fn printed<'a>(&'a self, suite: &'a Suite) -> impl Iterator<Item = Vec<&'a str>> {
         let mut columns: Vec<(&Parameter, Vec<usize>)> = (self.columns())

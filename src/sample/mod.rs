@@ -24,7 +24,6 @@
 mod best;
 mod census;
 mod coverage;
-
 mod files;
 mod options;
 mod rounds;
@@ -106,6 +105,12 @@ impl<'a> Study<'a> {
     /// The model as it is sampled: its parameters, rules and patterns.
     pub fn model(&self) -> &Model {
         &self.model
+    }
+
+    /// Values of covered parameters that no valid row holds.
+    pub fn dead_values(&self) -> Vec<(usize, u32)> {
+        let cells = self.model.covered_cells();
+        cells.filter(|&cell| self.problem.is_dead(cell)).collect()
     }
 
     /// How many parameters each combination spans.

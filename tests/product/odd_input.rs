@@ -271,18 +271,19 @@ fn rules_that_allow_no_row_have_their_own_exit_code_and_are_named() {
         let before = sandbox.new_files();
         let run = sandbox.run(command, 3);
         assert_holds(&(run.out + &run.err), rules[1].trim());
-        assert_holds(&sandbox.run(COUNT, 3).out, "UNSATISFIABLE");
+        let counted = sandbox.run(COUNT, 3);
+        assert_holds(&counted.out, "UNSATISFIABLE");
+        assert_holds(&counted.err, rules[1].trim());
         assert_eq!(sandbox.new_files(), before);
     }
 }
 
 #[test]
 fn a_value_that_no_row_can_hold_is_listed_and_the_job_goes_on() {
-    let commands = [GENERATE, AS_PICT].into_iter().cycle();
+    let commands = [GENERATE, AS_PICT, SAMPLE, CHECK].into_iter().cycle();
     for ((model, rules), command) in MODELS.into_iter().zip(PAY_IS).zip(commands) {
-        let said = folder_with(&with_rules(model, &rules[..1]))
-            .run(command, 0)
-            .err;
+        let sandbox = folder_with(&with_rules(model, &rules[..1]));
+        let said = sandbox.run(command, 0).err;
         let dead = ["pay=card", "pay=1", "P0=1"];
         assert!(dead.iter().any(|value| said.contains(value)), "{said}");
     }

@@ -47,6 +47,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         Detail::Waits
     });
     let result = Study::new(&model, arguments.twise, &watcher).and_then(|study| {
+        if !arguments.output.quiet {
+            messages::dead_values(&model, &study.dead_values());
+        }
         folder.prepare_combinations(study.strength())?;
         let run = Run {
             arguments,
