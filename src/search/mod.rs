@@ -19,6 +19,7 @@ mod near;
 mod orthogonal;
 mod pack;
 mod plan;
+mod route;
 mod run;
 mod schedule;
 mod shortlist;

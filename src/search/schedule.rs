@@ -9,7 +9,8 @@ use super::attempt::{Attempt, Gear};
 use super::base::Base;
 use super::deal::deal;
 use super::ladder::Ladder;
-use super::plan::{Plan, Report};
+use super::plan::Plan;
+use super::route::{Route, promising};
 use super::run::{Over, Run};
 use super::tactics::Tactics;
 use crate::bits::BitMatrix;
@@ -30,9 +31,7 @@ const LEAST_DESCENT_SCANS: f64 = 4.0;
 /// After a rehearsal of this effort, a descent that is this share of the rows behind is dropped.
 const FAIR_EFFORT: f64 = 3e7;
 const FAR_BEHIND: f64 = 0.02;
-/// A climb may end this much above the best size and still be promising.
-const SLACK: f64 = 0.015;
-/// One that ends no more than this above it has tied.
+/// A climb that ends no more than this above the best size has tied.
 const TIE: f64 = 0.002;
 /// Under tight rules, pairs that fit in this many rows have no hard core for a climb to begin with.
 const MAX_CORELESS_ROWS: usize = 200;
@@ -40,11 +39,6 @@ const MAX_CORELESS_ROWS: usize = 200;
 const CLIMB_STEPS_PER_ROW: u64 = 200;
 /// The same holds with less effort than this for each cell.
 const LEAST_CLIMB_PER_CELL: f64 = 2000.0;
-/// A climb starts below the last one's size by this many times its square root. To start too low
-/// costs far less than to start too high.
-const AMBITION: f64 = 0.45;
-/// Until it has been measured, the top of a climb is taken to cost this many scans.
-const TAIL_SCANS: f64 = 12.0;
 /// A rehearsal with the effort of this many scans is good enough to be taken to the top.
 const SERIOUS_SCANS: f64 = 2.0;
 
@@ -77,66 +71,6 @@ pub(super) fn spend(run: &mut Run<'_>, implications: &Implications) {
     if schedule.routes.is_empty() || schedule.rehearse().is_ok() {
         let Err(Over) = schedule.perform();
     }
-}
-
-/// A way to climb, and what its attempts have shown.
-struct Route {
-    base: Option<Base>,
-    /// The size at which the next climb starts.
-    start: usize,
-    crux: Option<usize>,
-    tail: f64,
-    /// The size that the last climb reached, and by what share that was above the best before it.
-    reached: usize,
-    excess: f64,
-    /// How many climbs in a row have shown no promise.
-    failures: usize,
-    has_finished: bool,
-}
-
-impl Route {
-    fn new(base: Option<Base>, run: &Run<'_>) -> Self {
-        Self {
-            base,
-            start: run.lower_bound(),
-            crux: None,
-            tail: TAIL_SCANS * run.scan_work as f64,
-            reached: usize::MAX,
-            excess: f64::INFINITY,
-            failures: 0,
-            has_finished: false,
-        }
-    }
-
-    fn learn(&mut self, report: &Report, start: usize, best_before: usize) {
-        let margin = AMBITION * libm::sqrt(report.rows as f64);
-        // A climb that was never stuck could have started lower still.
-        let margin = if report.rows <= start {
-            1.5 * margin
-        } else {
-            margin
-        };
-        self.start = report.rows.saturating_sub(margin.ceil() as usize);
-        self.has_finished |= report.array.is_some();
-        self.crux = report.crux.or(self.crux);
-        self.tail = if report.array.is_some() {
-            1.5 * report.tail
-        } else {
-            self.tail
-        };
-        self.reached = report.rows;
-        self.excess = report.rows as f64 / best_before as f64 - 1.0;
-        self.failures = if report.rows > promising(best_before) {
-            self.failures + 1
-        } else {
-            0
-        };
-    }
-}
-
-/// The largest size that is near enough to the best.
-fn promising(best: usize) -> usize {
-    best + (SLACK * best as f64) as usize
 }
 
 struct Schedule<'a, 'run, 'gear> {
@@ -191,6 +125,9 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
                 && share * effort >= LEAST_DESCENT_SCANS * self.run.scan_work as f64
             {
                 self.descend(share * effort, None)?;
+                let dropped = best - self.run.best().len();
+                (self.routes.iter_mut())
+                    .for_each(|route| route.compare_with_descent(dropped, best));
             }
             effort *= EFFORT_GROWTH;
             // On a large model just setting up can take more than a short rehearsal has.
@@ -209,6 +146,7 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
     fn favourite(&self) -> Option<usize> {
         let routes = self.routes.iter().enumerate().filter(|(_, route)| {
             route.excess <= TIE
+                && !route.is_outdone
                 && self
                     .descent
                     .as_ref()
@@ -233,7 +171,10 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
                 self.descent = None;
             } else {
                 let hopeful = self.routes.iter().filter(|route| {
-                    route.has_finished && route.failures == 0 && 4.0 * route.tail < self.left()
+                    route.has_finished
+                        && route.failures == 0
+                        && !route.is_outdone
+                        && 4.0 * route.tail < self.left()
                 });
                 let retreat = hopeful
                     .min_by_key(|route| route.reached)
@@ -332,7 +273,6 @@ impl<'run: 'gear, 'gear> Schedule<'_, 'run, 'gear> {
             dealt: top,
             first_rung: rung,
             crux: Some(rung),
-
             deadline,
             cutoff: deadline + effort,
             tail,
