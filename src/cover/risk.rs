@@ -32,7 +32,7 @@ impl Risk {
             .map(|size| vec![0.0; size * rarest + 1])
             .collect();
         counts[0][0] = 1.0;
-        for column in values.chunk_by(|&left, &right| layout.column(left) == layout.column(right)) {
+        for column in layout.by_column(values) {
             for size in (1..=strength).rev() {
                 let (smaller, larger) = counts.split_at_mut(size);
                 for &value in column {

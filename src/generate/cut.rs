@@ -25,6 +25,9 @@ use crate::search::budget::Stop;
 const COUNTING_WORK: f64 = 4e9;
 /// The relative error of that estimate, and the chance of a larger one.
 const ESTIMATE: (f64, f64) = (0.01, 0.01);
+/// Each draw may ask the solver, so there are no more than these, and these once cancelled.
+const MOST_DRAWS: f64 = 3e6;
+const HASTY_DRAWS: f64 = 1e4;
 /// Random rows that fall short of a coverage are drawn again, with one more for every so many.
 const GROWTH: usize = 3;
 
@@ -136,6 +139,7 @@ impl<'a> Cutter<'a> {
         };
         let accuracy = Accuracy::new(ESTIMATE.0, ESTIMATE.1)?;
         let (rng, never) = (&mut Rng::seed_from_u64(self.seed()), &|| false);
+        let cancel = &|| self.job.observer.cancelled();
         let (mut covered, mut possible, mut is_estimated) = (0, 0, false);
         for (at, piece) in self.pieces.iter().enumerate() {
             let own = matrix(piece, rows.iter().filter(|row| row.piece == at))?;
@@ -147,7 +151,12 @@ impl<'a> Cutter<'a> {
             let figures = Figures::new(
                 space.covered_within(&array, allowed, accuracy, rng, never)?,
                 self.stocks[at].possible.map(|possible| possible - extra),
-                || space.estimate_missing(&array, accuracy, rng, never),
+                || match space.estimate_missing(&array, accuracy.within(MOST_DRAWS), rng, cancel) {
+                    Err(Error::Cancelled) => {
+                        space.estimate_missing(&array, accuracy.within(HASTY_DRAWS), rng, never)
+                    }
+                    estimate => estimate,
+                },
             )?;
             covered += figures.covered.value as u128 + u128::from(extra.min(own.len() as u64));
             possible += figures.possible.value as u128 + u128::from(extra);

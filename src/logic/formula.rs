@@ -150,6 +150,11 @@ impl Layout {
         &rest[..rest.partition_point(|literal| literal.value() < range.end)]
     }
 
+    /// Ascending values, column by column.
+    pub fn by_column<'a>(&self, values: &'a [u32]) -> impl Iterator<Item = &'a [u32]> {
+        values.chunk_by(|&left, &right| self.column(left) == self.column(right))
+    }
+
     /// The literals of a clause in normal form, column by column.
     pub fn runs<'a>(&'a self, clause: &'a [Literal]) -> impl Iterator<Item = &'a [Literal]> {
         clause.chunk_by(|left, right| self.column(left.value()) == self.column(right.value()))

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::formula::{Formula, Layout};
 use super::reduce::Image;
-use crate::bits::{BitMatrix, Bits, ones_of, set_of};
+use crate::bits::{BitMatrix, Bits, ones_of, set_of, words_in};
 use crate::lists::Lists;
 
 /// Where the set of all values starts.
@@ -75,10 +75,8 @@ impl Conflicts {
 
     fn add_siblings(&mut self, layout: &Layout, value: u32) {
         let range = layout.range(layout.column(value));
-        for word in range.start / 64..range.end.div_ceil(64) {
-            let below = |end: u32| ((1u128 << end.saturating_sub(64 * word).min(64)) - 1) as u64;
-            let own = below(value + 1) ^ below(value);
-            self.add_word(value, word, below(range.end) ^ below(range.start) ^ own);
+        for (word, bits) in words_in(range.start..value).chain(words_in(value + 1..range.end)) {
+            self.add_word(value, word as u32, bits);
         }
     }
 

@@ -31,7 +31,7 @@ pub(crate) fn preferences(
     let is_live = |value| !problem.rules.conflicts.is_dead(value);
     let all = (0..layout.values() as u32).map(|value| f64::from(is_live(value)) / 2.0);
     let mut preferences: Vec<f64> = all.collect();
-    let columns = values.chunk_by(|&one, &next| layout.column(one) == layout.column(next));
+    let columns = layout.by_column(values);
     for values in columns.filter(|values| values.len() > 1) {
         let sum: f64 = values.iter().copied().map(&share).sum();
         for &value in values {

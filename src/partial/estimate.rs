@@ -20,6 +20,7 @@ const DRAWS_PER_LOOK: u64 = 1024;
 pub struct Accuracy {
     epsilon: f64,
     delta: f64,
+    most_draws: f64,
 }
 
 impl Default for Accuracy {
@@ -28,6 +29,7 @@ impl Default for Accuracy {
         Self {
             epsilon: 0.05,
             delta: 0.05,
+            most_draws: f64::INFINITY,
         }
     }
 }
@@ -36,7 +38,11 @@ impl Accuracy {
     /// # Errors
     /// Unless both lie between 0 and 1 and can be met by a thousand million hits.
     pub fn new(epsilon: f64, delta: f64) -> Result<Self> {
-        let accuracy = Self { epsilon, delta };
+        let accuracy = Self {
+            epsilon,
+            delta,
+            ..Self::default()
+        };
         let fault = if ![epsilon, delta].iter().all(|&it| it > 0.0 && it < 1.0) {
             "must lie between 0 and 1"
         } else if accuracy.hits() > MAX_HITS {
@@ -50,6 +56,11 @@ impl Accuracy {
     /// The chance that an interval misses the truth is at most this.
     pub fn delta(self) -> f64 {
         self.delta
+    }
+
+    /// The same, but with a wider interval if it would take more draws than these.
+    pub(crate) fn within(self, most_draws: f64) -> Self {
+        Self { most_draws, ..self }
     }
 
     /// A coverage rests on two counts, and each can err to either side.
@@ -116,7 +127,10 @@ impl Accuracy {
         if outcomes < 1.0 {
             return Ok(Figure::exact(0.0));
         }
-        let (enough, most) = (self.hits() as u64, self.hits() * DRAWS_PER_HIT);
+        let (enough, most) = (
+            self.hits() as u64,
+            self.most_draws.min(self.hits() * DRAWS_PER_HIT),
+        );
         let (mut hits, mut known, mut draws) = (0, 0, 0u64);
         while hits + known < enough && draws < most as u64 {
             if draws.is_multiple_of(DRAWS_PER_LOOK) && cancel() {

@@ -6,6 +6,8 @@ use super::space::{Part, Space};
 const SCANS_PER_ARRAY: f64 = 30.0;
 /// The work and the rows up to which one is cheap. It is then the best start for fewer rows too.
 const CHEAP: (f64, f64) = (3e8, 1000.0);
+/// So is a longer one, up to this many times the rows that are wanted.
+const NEAR: f64 = 4.0;
 /// With `k` columns of `v` values, known arrays have about `(t - 1) log_v(k)` times `v^t` rows. This
 /// share of that is below the best of them.
 const CAUTION: f64 = 0.25;
@@ -25,7 +27,11 @@ pub(crate) struct Outlook {
 
 impl Outlook {
     pub fn of(space: &Space<'_>) -> Self {
-        let sizes = space.parts.iter().map(|part| space.rows_for(part));
+        let wide_bans = space.problem.may_have_wide_bans();
+        let sizes = space
+            .parts
+            .iter()
+            .map(|part| space.rows_for(part, &wide_bans));
         let (least, likely_rows) = sizes.fold((1.0_f64, 1.0_f64), |most, own| {
             (most.0.max(own.0), most.1.max(own.1))
         });
@@ -47,7 +53,8 @@ impl Outlook {
 
     /// Whether a complete array is worth building by a job that gives at most so many rows.
     pub fn suits(self, rows: usize) -> bool {
-        self.likely_rows <= rows as f64 || (self.work <= CHEAP.0 && self.likely_rows <= CHEAP.1)
+        let is_near = self.likely_rows <= CHEAP.1.max(NEAR * rows as f64);
+        self.likely_rows <= rows as f64 || (self.work <= CHEAP.0 && is_near)
     }
 
     /// The number of random rows past which a complete array is the quicker way to a coverage.
@@ -58,7 +65,7 @@ impl Outlook {
 
 impl Space<'_> {
     /// The least and the likely rows of a part's complete array, by its largest columns.
-    fn rows_for(&self, part: &Part) -> (f64, f64) {
+    fn rows_for(&self, part: &Part, wide_bans: &[bool]) -> (f64, f64) {
         let strength = part.scope.strength;
         let mut columns: Vec<&[u32]> = part.columns.iter().collect();
         columns.sort_by_key(|values| {
@@ -67,10 +74,17 @@ impl Space<'_> {
         });
         let (mut least, mut likely) = (1.0, 1.0);
         for cluster in self.clusters(columns[..strength].iter().copied()) {
-            least *= match cluster[..] {
+            let certain = match cluster[..] {
                 [first, second, ..] => self.pairs_among(&[first, second].concat()).max(1.0),
                 _ => cluster[0].len() as f64,
             };
+            least *= certain;
+            // Pairs say nothing of a rule such as a sum, which may leave no more than that.
+            let component = self.problem.components[self.column_of(cluster[0]) as usize];
+            if cluster.len() > 2 && wide_bans[component as usize] {
+                likely *= certain;
+                continue;
+            }
             for (at, values) in cluster.iter().enumerate() {
                 likely *= values.len() as f64;
                 for other in &cluster[..at] {

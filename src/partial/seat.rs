@@ -154,7 +154,7 @@ impl Seating<'_> {
     fn place(&mut self, pattern: usize, placement: &mut Placement) -> Result<bool> {
         let values = &self.problem.patterns[pattern];
         let mut banned = set_of(self.problem.layout().values(), []);
-        (values.iter()).for_each(|&value| banned.add_all(self.problem.rules.conflicts.of(value)));
+        self.problem.rules.conflicts.of_all(values, &mut banned);
         while placement.tried < placement.in_use {
             let seat = &mut self.seats[placement.seat()];
             if !seat.iter().any(|&value| banned.has(value)) {

@@ -106,8 +106,8 @@ impl<'a> Space<'a> {
         let (mut wide, mut narrow) = (Vec::new(), FxHashMap::<_, Vec<usize>>::default());
         for scope in scopes {
             let mut columns = Lists::default();
-            (scope.values)
-                .chunk_by(|&left, &right| layout.column(left) == layout.column(right))
+            layout
+                .by_column(&scope.values)
                 .for_each(|values| columns.push(values));
             if columns.len() < scope.strength {
                 continue;
@@ -167,7 +167,7 @@ impl<'a> Space<'a> {
     /// Ascending values, column by column.
     pub(super) fn columns_of<'b>(&'b self, values: &'b [u32]) -> impl Iterator<Item = &'b [u32]> {
         let layout = self.problem.layout();
-        values.chunk_by(|&one, &next| layout.column(one) == layout.column(next))
+        layout.by_column(values)
     }
 
     /// The column of values that share one.

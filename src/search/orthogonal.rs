@@ -10,7 +10,8 @@ use std::cmp::Reverse;
 use rand::seq::SliceRandom;
 
 use super::construct::by_formula;
-use crate::bits::{BitMatrix, Bits};
+use super::fill::fill_at_random;
+use crate::bits::{BitMatrix, Bits, set_of};
 use crate::error::{Error, Result};
 use crate::field;
 use crate::limits;
@@ -23,6 +24,10 @@ const LEAST_VALUES: usize = 7;
 /// The array is of use if the rules allow this share of its rows, going by so many random ones.
 const LEAST_VALID_SHARE: f64 = 0.4;
 const ROWS_SAMPLED: usize = 200;
+/// Patterns get rows beside the array's, so there must be few: an update has one for each old row.
+const MAX_PATTERN_SHARE: f64 = 0.01;
+/// Random values cover another scope if its largest columns have this share of the combinations.
+const MAX_SCOPE_SHARE: f64 = 0.125;
 
 /// Valid rows that cover most of the largest scope, or none if it is small or its rules are tight.
 pub(super) fn orthogonal_rows(
@@ -33,7 +38,7 @@ pub(super) fn orthogonal_rows(
     let mut rows = BitMatrix::new(0, problem.layout().values());
     let grids = problem.scopes.iter().map(|scope| Grid::new(problem, scope));
     let grid = grids.max_by(|left, right| left.volume(0).total_cmp(&right.volume(0)));
-    let Some(grid) = grid.filter(Grid::is_large) else {
+    let Some(grid) = grid.filter(|grid| grid.is_large() && grid.dominates(problem)) else {
         return Ok(rows);
     };
     let mut draft = Draft::new(&problem.rules, &problem.valid_row);
@@ -66,6 +71,9 @@ pub(super) fn orthogonal_rows(
             wishes.extend(grid.random_values(columns, rng));
             draft.release();
             draft.wish(wishes.iter().copied(), rng);
+            if grid.columns.len() < problem.layout().columns() {
+                fill_at_random(problem.layout(), &mut draft, rng);
+            }
             let leads = &wishes[..grid.strength];
             if keeps_all || leads.iter().all(|&value| draft.row().has(value)) {
                 rows.push(draft.row());
@@ -84,9 +92,7 @@ struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     fn new(problem: &Problem, scope: &'a Scope) -> Self {
-        let column = |value: &u32| problem.layout().column(*value);
-        let columns = (scope.values).chunk_by(|left, right| column(left) == column(right));
-        let mut columns: Vec<&[u32]> = columns.collect();
+        let mut columns: Vec<&[u32]> = problem.layout().by_column(&scope.values).collect();
         columns.sort_by_key(|values| Reverse(values.len()));
         Self {
             strength: scope.strength,
@@ -108,6 +114,16 @@ impl<'a> Grid<'a> {
         self.strength > 1
             && self.volume(0) >= LEAST_ROWS
             && self.size(self.strength - 1) >= LEAST_VALUES
+    }
+
+    /// Whether the patterns, and the scopes that reach beyond these columns, need far fewer rows.
+    fn dominates(&self, problem: &Problem) -> bool {
+        let own = set_of(problem.layout().values(), self.columns.concat());
+        let beyond =
+            (problem.scopes.iter()).filter(|it| !it.values.iter().all(|&value| own.has(value)));
+        let mut volumes = beyond.map(|scope| Grid::new(problem, scope).volume(0));
+        problem.patterns.len() as f64 <= MAX_PATTERN_SHARE * self.volume(0)
+            && volumes.all(|volume| volume <= MAX_SCOPE_SHARE * self.volume(0))
     }
 
     /// One for each column from this one on.

@@ -145,3 +145,37 @@ fn whole_seed_rows_that_differ_are_a_bound() {
         (3000, Stop::Minimum)
     );
 }
+
+#[test]
+fn an_update_of_large_parameters_adds_only_what_is_missing() {
+    let old = checked(&model([50, 50, 10, 5]), 2, 0, 1).suite.rows;
+    let old: Vec<Vec<_>> = (old
+        .into_iter()
+        .map(|row| row.into_iter().map(Some).collect()))
+    .collect();
+    let options = GenerateOptions {
+        budget: Budget::NO_SEARCH,
+        ..GenerateOptions::default()
+    };
+    let update = fastca::update::update(&model([50, 50, 10, 6]), &old, &options, &()).unwrap();
+    assert!(update.outcome.suite.rows.len() < 2600);
+}
+
+#[test]
+fn a_limit_above_the_few_rows_that_a_sum_allows_is_no_limit() {
+    let mut model = model([12; 3]);
+    fastca::formats::models::add_constraints(&mut model, ["(p0 + p1) % 12 = p2"]).unwrap();
+    let options = GenerateOptions {
+        strength: Some(3),
+        budget: Budget {
+            max_rows: Some(1500),
+            ..Budget::default()
+        },
+        ..GenerateOptions::default()
+    };
+    let outcome = generate(&model, &options, &()).unwrap();
+    assert_eq!(
+        (outcome.suite.rows.len(), outcome.stop),
+        (144, Stop::Minimum)
+    );
+}

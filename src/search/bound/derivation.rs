@@ -87,8 +87,7 @@ impl<'a> Derivation<'a> {
         let rules = self.rules;
         match &mut self.stage {
             None => {
-                let column = |value: &u32| rules.layout.column(*value);
-                let columns = self.scope.values.chunk_by(|a, b| column(a) == column(b));
+                let columns = rules.layout.by_column(&self.scope.values);
                 self.groups = columns.map(<[u32]>::to_vec).collect();
                 self.sort_groups();
                 self.stage = Some(Stage::Columns);
