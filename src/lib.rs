@@ -63,6 +63,7 @@
 //! [`sample`] and [`count`] have examples of their own.
 
 mod bits;
+mod budget;
 mod check;
 pub mod count;
 mod cover;
@@ -83,8 +84,8 @@ mod search;
 mod threads;
 pub mod update;
 
+pub use budget::*;
 pub use check::*;
 pub use error::{Diagnostic, Error, Place, Result, Source};
 pub use generate::*;
 pub use model::{Model, Suite};
-pub use search::budget::*;

@@ -8,11 +8,11 @@ mod tally;
 
 pub(crate) use rows::Columns;
 
+use crate::budget::{Observer, Stage};
 use crate::error::{Diagnostic, Result};
-use crate::generate::parts;
 use crate::logic::Problem;
+use crate::logic::parts;
 use crate::model::{Model, Suite};
-use crate::search::budget::{Observer, Stage};
 use rows::Rows;
 
 /// Settings of [`check`].

@@ -6,7 +6,7 @@ use super::InvalidRow;
 use crate::bits::{BitMatrix, Bits};
 use crate::cover::Array;
 use crate::error::{Error, Result};
-use crate::generate::parts::{Cell, Part, is_invalid};
+use crate::logic::parts::{Cell, Part, is_invalid};
 use crate::logic::{Cancel, Layout, Oracle, Problem};
 use crate::model::{Model, Role, Suite};
 

@@ -6,7 +6,7 @@ use super::{CheckOptions, Verdict};
 use crate::bits::{BitMatrix, Bits};
 use crate::cover::{Array, Scanner, Sink};
 use crate::error::{Error, Result};
-use crate::generate::parts::{Cell, Part};
+use crate::logic::parts::{Cell, Part};
 use crate::logic::{Cancel, Oracle, Problem, Tuple};
 use crate::threads::thread_count;
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use cpu_time::ProcessTime;
 
-use crate::search::budget::Observer;
+use crate::budget::Observer;
 
 /// What a count may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

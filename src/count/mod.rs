@@ -39,12 +39,12 @@ pub use num_bigint::{BigInt, BigUint};
 pub(crate) use sampler::Sampler;
 pub use weights::Weights;
 
+use crate::budget::Observer;
 use crate::error::{Diagnostic, Error, Result};
 use crate::logic::Problem;
 use crate::logic::encode::{Encoding, encode_for_counting};
 use crate::logic::solver::Solver;
 use crate::model::{Model, Parameter, Role};
-use crate::search::budget::Observer;
 use circuit::Circuit;
 use cnf::{Cnf, Lit};
 use guard::{Guard, Halt, Halting};

@@ -4,6 +4,7 @@ use rand::Rng as _;
 
 use super::guard::{Guard, Halt};
 use super::{Compiled, Limit, Limits, compile, encode_configurations};
+use crate::budget::Observer;
 use crate::error::{Error, Result};
 use crate::logic::Cancel;
 use crate::logic::conflict::conflicting_rules;
@@ -11,7 +12,6 @@ use crate::logic::formula::Formula;
 use crate::logic::solver::Solver;
 use crate::model::Model;
 use crate::random::Rng;
-use crate::search::budget::Observer;
 
 /// Nodes to weigh between two questions to the observer.
 const NODES_PER_LOOK: u32 = 1 << 16;

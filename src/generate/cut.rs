@@ -10,6 +10,7 @@ use super::order::{Row, matrix, restore, sort_by_use};
 use super::shrink::{Piece, left_of};
 use super::{Coverage, Job};
 use crate::bits::BitMatrix;
+use crate::budget::{Clock, Stop};
 use crate::cover::Array;
 use crate::error::{Error, Result};
 use crate::logic::Cancel;
@@ -17,8 +18,6 @@ use crate::partial::{
     Accuracy, Crowded, Figures, Partial, Space, fewest_rows, matrix_of, most_tuples, seat_patterns,
 };
 use crate::random::Rng;
-use crate::search::Clock;
-use crate::search::budget::Stop;
 
 /// A count for drawn rows that takes more than these few seconds is estimated, unless a coverage
 /// was asked for.

@@ -2,15 +2,14 @@
 
 use super::cut::Cutter;
 use super::order::{Row, holds_patterns, sort_by_use};
-use super::parts::{self, Part};
 use super::shrink::{Piece, Shrinker};
 use super::{Coverage, GenerateOptions, Outcome};
+use crate::budget::{Clock, Observer, Stage, Stop};
 use crate::error::{Diagnostic, Error, Result};
+use crate::logic::parts::{self, Part};
 use crate::logic::{Cancel, Problem, solver};
 use crate::model::{Model, Suite};
 use crate::partial::{Outlook, Space};
-use crate::search::Clock;
-use crate::search::budget::{Observer, Stage, Stop};
 
 /// The share of the budget for a complete suite, if one might fit in the rows allowed.
 const SHARE_IF_IT_MAY_FIT: f64 = 0.5;

@@ -3,16 +3,14 @@
 mod cut;
 mod job;
 mod order;
-pub(crate) mod parts;
 mod shrink;
 
 pub(crate) use job::Job;
 
+use crate::budget::{Budget, Clock, Observer, Stop};
 use crate::check::{CheckOptions, check};
 use crate::error::{Diagnostic, Result};
 use crate::model::{Model, Suite};
-use crate::search::Clock;
-use crate::search::budget::{Budget, Observer, Stop};
 
 /// Settings of [`generate`].
 #[derive(Clone, Debug)]

@@ -8,14 +8,14 @@ use std::time::Duration;
 
 use super::Job;
 use super::order::{Row, restore};
-use super::parts::{Cell, Part, cells_of, is_invalid};
 use crate::bits::BitMatrix;
+use crate::budget::{Budget, Clock, Observer, Progress, Stop};
 use crate::cover::Array;
 use crate::error::{Error, Result};
+use crate::logic::parts::{Cell, Part, cells_of, is_invalid};
 use crate::logic::{Cancel, Oracle, Problem};
 use crate::model::Model;
-use crate::search::budget::{Budget, Observer, Progress, Stop};
-use crate::search::{Clock, search};
+use crate::search::search;
 use crate::threads::thread_count;
 
 /// With no end to the budget the parts take turns: this many steps at first, then twice as many.

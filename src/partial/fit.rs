@@ -10,13 +10,12 @@ use super::space::{Part, Space};
 use super::start::Start;
 use super::worth::{Exact, Thinness};
 use crate::bits::BitMatrix;
+use crate::budget::{Clock, Stop};
 use crate::cover::Array;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::logic::Problem;
 use crate::random::Rng;
-use crate::search::Clock;
-use crate::search::budget::Stop;
 
 /// One run gains little from more sweeps than these, so the default budget is no larger, and a
 /// larger one is split into several runs.

@@ -1,7 +1,6 @@
 //! How much of a budget a search for coverage has spent. A step is one move tried.
 
-use crate::search::Clock;
-use crate::search::budget::{Progress, Stop};
+use crate::budget::{Clock, Progress, Stop};
 
 pub(super) struct Meter<'a> {
     pub clock: &'a Clock<'a>,

@@ -6,9 +6,9 @@ use rand::seq::SliceRandom;
 
 use crate::bits::{BitMatrix, Bits, set_of};
 use crate::error::{Diagnostic, Error, Result};
+use crate::logic::fill::fill_at_random;
 use crate::logic::{Cancel, Draft, Oracle, Problem};
 use crate::random::{Rng, below};
-use crate::search::fill::fill_at_random;
 
 /// How many placements may be taken back before the search starts afresh in another order.
 const RETREATS: usize = 3000;

@@ -8,13 +8,12 @@ use super::pairs::PairWorths;
 use super::worth::{Exact, Worth};
 use super::*;
 use crate::bits::{Bits, set_of};
+use crate::budget::{Budget, Clock};
 use crate::cover::Array;
+use crate::logic::fill::fill_at_random;
 use crate::logic::{Draft, Problem};
 use crate::model::{Group, Pattern, model_of as model};
 use crate::random::{Rng, below};
-use crate::search::Clock;
-use crate::search::budget::Budget;
-use crate::search::fill::fill_at_random;
 
 fn never() -> bool {
     false

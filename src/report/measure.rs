@@ -7,9 +7,9 @@ use super::map::PairMap;
 use crate::check::Columns;
 use crate::error::Result;
 use crate::explain::{ExplainOptions, Impossible, impossible};
-use crate::generate::parts;
 use crate::limits::tuple_count;
 use crate::logic::Problem;
+use crate::logic::parts;
 use crate::partial::curve;
 use crate::{CheckOptions, Observer, Verdict, check};
 

@@ -10,16 +10,15 @@ use rustc_hash::FxHashSet;
 
 use super::{Round, Rounds, SampleOptions, Size, Study};
 use crate::bits::{BitMatrix, Bits, set_of};
+use crate::budget::{Budget, Clock, Observer, Progress};
 use crate::error::Result;
 use crate::generate::{GenerateOptions, generate};
 use crate::limits;
 use crate::logic::Draft;
+use crate::logic::fill::fill_at_random;
 use crate::logic::solver::Solver;
 use crate::partial::{Fitter, Outlook, Partial, matrix_of, or_none_if_cancelled, useful_order};
 use crate::random::Rng;
-use crate::search::Clock;
-use crate::search::budget::{Budget, Observer, Progress};
-use crate::search::fill::fill_at_random;
 
 /// Unless the budget names a time, a complete array is only built for this much work.
 const ARRAY_WORK: f64 = 2e9;

@@ -39,11 +39,11 @@ pub use options::{Method, Round, Rounds, SampleOptions, Samples, Size};
 pub use steering::{Strategy, WeightFunction};
 
 use crate::bits::{BitMatrix, Bits, set_of};
+use crate::budget::Observer;
 use crate::error::{Diagnostic, Error, Result};
 use crate::logic::{Cancel, Oracle, Problem};
 use crate::model::{Model, Suite};
 use crate::partial::Space;
-use crate::search::budget::Observer;
 
 /// Beyond this, not even an estimate meets a covered combination of a large model.
 const MAX_STRENGTH: usize = 16;

@@ -1,8 +1,8 @@
 //! What to sample, and what came of it.
 
 use super::{Census, CoverageOptions, Strategy, WeightFunction};
+use crate::budget::Budget;
 use crate::model::Suite;
-use crate::search::budget::Budget;
 
 /// Settings of [`Study::sample`](super::Study::sample).
 #[derive(Clone, Debug)]

@@ -7,12 +7,12 @@
 use rand::seq::SliceRandom;
 use rustc_hash::FxHashSet;
 
-use super::fill::fill_at_random;
 use super::pack::Packer;
 use crate::bits::{BLOCK_BITS, BitMatrix, Bits};
 use crate::cover::{Array, Scanner, Sink};
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::logic::fill::fill_at_random;
 use crate::logic::{Cancel, Draft, Implications, Oracle, Problem, Scope, Tuple};
 use crate::random::Rng;
 

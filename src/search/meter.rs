@@ -3,7 +3,7 @@
 //! Under a time limit, effort is nanoseconds. Otherwise it is counted work, whose unit is about a
 //! nanosecond, and the search repeats exactly. Either way it is what one thread spends.
 
-use super::Clock;
+use crate::budget::Clock;
 use crate::logic::Problem;
 
 /// The default budget at strength 2, for each column and at least.

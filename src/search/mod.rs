@@ -7,11 +7,8 @@
 mod attempt;
 mod base;
 pub(crate) mod bound;
-pub(crate) mod budget;
-mod clock;
 mod construct;
 mod deal;
-pub(crate) mod fill;
 mod first;
 mod ladder;
 mod meter;
@@ -28,18 +25,16 @@ mod tabu;
 mod tactics;
 mod walker;
 
-pub(crate) use clock::Clock;
-
 use std::sync::Arc;
 
 use rand::SeedableRng;
 
 use crate::bits::BitMatrix;
+use crate::budget::{Clock, Stop};
 use crate::cover::Array;
 use crate::error::Result;
 use crate::logic::{Implications, Problem};
 use crate::random::Rng;
-use budget::Stop;
 use run::Run;
 
 /// A complete array and how the search for it went.

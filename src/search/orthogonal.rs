@@ -10,11 +10,11 @@ use std::cmp::Reverse;
 use rand::seq::SliceRandom;
 
 use super::construct::by_formula;
-use super::fill::fill_at_random;
 use crate::bits::{BitMatrix, Bits, set_of};
 use crate::error::{Error, Result};
 use crate::field;
 use crate::limits;
+use crate::logic::fill::fill_at_random;
 use crate::logic::{Cancel, Draft, Problem, Scope};
 use crate::random::{Rng, below};
 

@@ -2,10 +2,10 @@
 //!
 //! Each partial row keeps a full valid row that agrees with it, so it can always be completed.
 
-use super::fill::fill_at_random;
 use crate::bits::{BitMatrix, Bits, is_empty, ones_in_blocks, set_of, words_in};
 use crate::cover::Array;
 use crate::error::{Error, Result};
+use crate::logic::fill::fill_at_random;
 use crate::logic::{Draft, Oracle, Problem};
 use crate::random::Rng;
 

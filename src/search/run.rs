@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use super::Found;
 use super::bound::Bound;
-use super::budget::{Progress, Stop};
-use super::clock::Clock;
 use super::meter::Meter;
 use crate::bits::BitMatrix;
+use crate::budget::{Clock, Progress, Stop};
 use crate::cover::{Array, Scanner, Sink};
 use crate::error::{Error, Result};
 use crate::logic::Problem;

@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rand::{Rng as _, SeedableRng};
 
-use super::fill::fill_at_random;
 use super::step::Stepper;
 use super::tactics::Tactics;
 use crate::cover::{Array, Cover};
+use crate::logic::fill::fill_at_random;
 use crate::logic::{Cancel, Draft, Problem};
 use crate::random::{Rng, below};
 use crate::threads::in_parallel;

@@ -6,14 +6,13 @@
 
 mod repair;
 
+use crate::budget::{Clock, Observer, Stage};
 use crate::check::check;
 use crate::error::Result;
-use crate::generate::parts::{Cell, PartSolver};
 use crate::generate::{GenerateOptions, Job, Outcome};
 use crate::logic::encode::encode;
+use crate::logic::parts::{Cell, PartSolver};
 use crate::model::{Expr, Model, Parameter, Pattern, Role, Rule, Suite};
-use crate::search::Clock;
-use crate::search::budget::{Observer, Stage};
 use repair::{Repair, repair};
 
 /// For so many broken rows the search chooses among equally small repairs. Each costs it a rule.

@@ -4,7 +4,7 @@
 //! them finds every smallest repair; refusals that share no cell bound how many more must go.
 
 use crate::error::Result;
-use crate::generate::parts::{Cell, PartSolver, invalid_values, is_invalid};
+use crate::logic::parts::{Cell, PartSolver, invalid_values, is_invalid};
 use crate::model::Model;
 
 /// Questions to the solver after which a row keeps the smallest repair found so far.

@@ -1,6 +1,10 @@
-//! How long a search may run, and how it is watched.
+//! How long a job may run, and how it is watched.
+
+mod clock;
 
 use std::time::Duration;
+
+pub(crate) use clock::Clock;
 
 use crate::model::Suite;
 

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
 
-use super::budget::{Budget, Observer};
+use super::{Budget, Observer};
 
 /// A budget with the moment that it started to run.
 pub(crate) struct Clock<'a> {
