@@ -24,12 +24,15 @@ const LEAST_VALUES: usize = 7;
 /// The array is of use if the rules allow this share of its rows, going by so many random ones.
 const LEAST_VALID_SHARE: f64 = 0.4;
 const ROWS_SAMPLED: usize = 200;
+/// A job is refused only if that share is too large by this many standard deviations.
+const SAMPLING_MARGIN: f64 = 4.0;
 /// Patterns get rows beside the array's, so there must be few: an update has one for each old row.
 const MAX_PATTERN_SHARE: f64 = 0.01;
 /// Random values cover another scope if its largest columns have this share of the combinations.
 const MAX_SCOPE_SHARE: f64 = 0.125;
 
 /// Valid rows that cover most of the largest scope, or none if it is small or its rules are tight.
+/// Fails if that scope needs more rows than an array may have.
 pub(super) fn orthogonal_rows(
     problem: &Problem,
     rng: &mut Rng,
@@ -38,15 +41,17 @@ pub(super) fn orthogonal_rows(
     let mut rows = BitMatrix::new(0, problem.layout().values());
     let grids = problem.scopes.iter().map(|scope| Grid::new(problem, scope));
     let grid = grids.max_by(|left, right| left.volume(0).total_cmp(&right.volume(0)));
-    let Some(grid) = grid.filter(|grid| grid.is_large() && grid.dominates(problem)) else {
+    let Some(grid) = grid else {
         return Ok(rows);
     };
     let mut draft = Draft::new(&problem.rules, &problem.valid_row);
-    let valid_share = grid.valid_share(&mut draft, rng);
-    if valid_share < LEAST_VALID_SHARE {
+    grid.check_rows(problem, &mut draft, rng)?;
+    if !grid.is_large()
+        || !grid.dominates(problem)
+        || grid.valid_share(grid.strength + 1, &mut draft, rng) < LEAST_VALID_SHARE
+    {
         return Ok(rows);
     }
-    limits::check_rows(valid_share * grid.volume(0), problem.layout().values())?;
     let (symbols, columns) = grid.best_shape();
     let Some(pattern) = by_formula(grid.strength, columns, symbols) else {
         return Ok(rows);
@@ -132,10 +137,20 @@ impl<'a> Grid<'a> {
         columns.map(|values| values[below(rng, values.len())])
     }
 
-    /// How often the rules allow random values in the t + 1 largest columns.
-    fn valid_share(&self, draft: &mut Draft<'_>, rng: &mut Rng) -> f64 {
+    /// Refuses at once an array that the t largest columns alone take past the limit.
+    fn check_rows(&self, problem: &Problem, draft: &mut Draft<'_>, rng: &mut Rng) -> Result<()> {
+        let check =
+            |share: f64| limits::check_rows(share * self.volume(0), problem.layout().values());
+        check(1.0).or_else(|_| {
+            let share = self.valid_share(self.strength, draft, rng);
+            check(share - SAMPLING_MARGIN * libm::sqrt(share * (1.0 - share) / ROWS_SAMPLED as f64))
+        })
+    }
+
+    /// How often the rules allow random values in so many of the largest columns.
+    fn valid_share(&self, columns: usize, draft: &mut Draft<'_>, rng: &mut Rng) -> f64 {
         let valid = (0..ROWS_SAMPLED).filter(|_| {
-            let values: Vec<u32> = self.random_values(0, rng).take(self.strength + 1).collect();
+            let values: Vec<u32> = self.random_values(0, rng).take(columns).collect();
             draft.release();
             draft.write(&values, rng).is_ok()
         });

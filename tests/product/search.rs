@@ -179,3 +179,18 @@ fn a_limit_above_the_few_rows_that_a_sum_allows_is_no_limit() {
         (144, Stop::Minimum)
     );
 }
+
+#[test]
+fn an_array_past_the_limit_is_refused_before_it_is_built() {
+    for (mut model, strength) in [(model([5; 14]), 12), (model([3000, 3000, 2]), 2)] {
+        let options = GenerateOptions {
+            strength: Some(strength),
+            ..GenerateOptions::default()
+        };
+        for _ in 0..2 {
+            let error = generate(&model, &options, &()).unwrap_err().to_string();
+            assert!(error.contains("rows or more"), "{error}");
+            model.rules.push(Rule::forbidding([vec![(1, 0), (2, 0)]]));
+        }
+    }
+}
