@@ -9,6 +9,8 @@ use crate::logic::Problem;
 /// The default budget at strength 2, for each column and at least.
 const DEFAULT_WORK_PER_COLUMN: f64 = 5e6;
 const LEAST_DEFAULT_WORK: f64 = 6e7;
+/// No default budget is less than this blink. With less, few columns often end a row above the bound.
+const BLINK: f64 = 1.5e8;
 /// More columns than this add nothing to the default budget but through their scans.
 const MAX_COUNTED_COLUMNS: usize = 400;
 /// The default budget has room for this many full scans.
@@ -139,5 +141,5 @@ fn default_work(problem: &Problem, scan_work: u64) -> f64 {
         let factor = scope.strength.clamp(2, 4) - 1;
         (factor * factor) as f64 * LEAST_DEFAULT_WORK.max(DEFAULT_WORK_PER_COLUMN * columns as f64)
     });
-    of_scope.fold(0.0, f64::max) + DEFAULT_SCANS * scan_work as f64
+    of_scope.fold(BLINK, f64::max) + DEFAULT_SCANS * scan_work as f64
 }
