@@ -125,6 +125,12 @@ impl Tactics {
         true
     }
 
+    /// Forgets how long walks have been. Those of a climb's few columns would else keep the weights
+    /// light in the descent that follows, which would then never speed up again.
+    pub fn begin_attempt(&mut self) {
+        (self.walked, self.usual_walk) = (0, 0.0);
+    }
+
     /// Notes that the last gap closed after this many steps.
     pub fn succeeded(&mut self, steps: u64, rows: usize) {
         self.walked = 0;

@@ -67,6 +67,7 @@ impl<'a, 'run: 'gear, 'gear> Attempt<'a, 'run, 'gear> {
         run: &'a mut Run<'run>,
         gear: &'a mut Gear<'gear>,
     ) -> Result<Report, Over> {
+        gear.tactics.begin_attempt();
         let mut attempt = Self {
             run,
             gear,
